@@ -1,0 +1,314 @@
+//! Range analysis: one walk over the kernel that gives every integer an affine form and decides its checks.
+
+use std::collections::HashMap;
+
+use super::affine::{Affine, Interval, Var};
+use super::bounds::{Bounds, Fact};
+use super::ownership::{Iterations, Touch};
+use super::trace::{Num, Trace};
+use super::{Facts, SCRATCH_ALIGN, Usage};
+use crate::ir::{
+    Access, Block, End, Failure, InputId, Kernel, Label, Op, Operand, Pattern, Region, SiteId, Stmt, Test, ValueId,
+    ViewId,
+};
+use crate::refusal::Refusal;
+use crate::scalar::Scalar;
+
+pub(super) const I32: (i128, i128) = Scalar::I32.limits();
+
+/// The trips that a loop is guessed to make when its bounds do not tell.
+const GUESSED_TRIPS: i128 = 64;
+
+/// What follows from a `bool` being true, and from its being false. `None` means that it never is.
+#[derive(Clone)]
+pub(super) struct Truth<'t> {
+    pub if_true: Option<Vec<Fact<'t>>>,
+    pub if_false: Option<Vec<Fact<'t>>>,
+}
+
+pub(super) struct Ranges<'k, 't> {
+    pub kernel: &'k Kernel,
+    usage: &'k Usage,
+    pub trace: &'t Trace<'t>,
+    pub bounds: Bounds<'t>,
+    pub forms: HashMap<Operand, Affine<'t>>,
+    pub truths: HashMap<ValueId, Truth<'t>>,
+    /// Each dividend and divisor seen on the path, with the quotient and remainder.
+    pub divisions: Vec<(Affine<'t>, Num<'t>, [Affine<'t>; 2])>,
+    pub tokens: HashMap<Operand, InputId>,
+    /// The facts at each jump to a label.
+    jumps: HashMap<Label, Vec<Vec<Fact<'t>>>>,
+    launch: Iterations,
+    region: Option<Iterations>,
+    /// The comparisons that come out one way throughout, where the caller asked for them.
+    pub decided: Option<Vec<(ValueId, bool)>>,
+    pub facts: Facts,
+    pub touches: Vec<Touch<'t>>,
+    pub work: Num<'t>,
+    pub widest_region: Num<'t>,
+    pub scratch_bytes: Num<'t>,
+    refusal: Option<Refusal>,
+}
+
+impl<'k, 't> Ranges<'k, 't> {
+    pub fn analyse(kernel: &'k Kernel, usage: &'k Usage, trace: &'t Trace<'t>, decide: bool) -> Result<Self, Refusal> {
+        let zero = trace.constant(0);
+        let mut this = Self {
+            kernel,
+            usage,
+            trace,
+            bounds: Bounds::default(),
+            forms: HashMap::new(),
+            truths: HashMap::new(),
+            divisions: Vec::new(),
+            tokens: HashMap::new(),
+            jumps: HashMap::new(),
+            launch: Iterations { first: Var(0), rank: kernel.axes.len() },
+            region: None,
+            decided: decide.then(Vec::new),
+            facts: Facts::none(kernel),
+            touches: Vec::new(),
+            work: zero,
+            widest_region: zero,
+            scratch_bytes: zero,
+            refusal: None,
+        };
+        for axis in &kernel.axes {
+            let low = trace.input(axis.start, kernel.tables.inputs[axis.start.0]);
+            let index = this.bounds.new_var(Interval { low, high: low + trace.input(axis.len, Scalar::U64) - 1 });
+            this.define(axis.index, index);
+        }
+        for (input, &ty) in kernel.tables.inputs.iter().enumerate().filter(|(_, ty)| ty.is_integer()) {
+            // Data such as a seed would flip this fact at random, and each flip is another variant to compile.
+            if usage.structural[input] {
+                let value = trace.input(InputId(input), ty);
+                this.facts.narrow_inputs[input] = Interval { low: value, high: value }.within(I32);
+            }
+        }
+        this.work = this.nested(&kernel.body).0;
+        if let Pattern::Scan { consume, .. } = &kernel.pattern {
+            this.work = this.work + this.nested(consume).0;
+        }
+        this.refusal.take().map_or(Ok(this), Err)
+    }
+
+    /// The exact value of an integer or `bool`. One that nothing is known of may be anything of its type.
+    pub fn form(&mut self, operand: Operand) -> Affine<'t> {
+        let ty = self.kernel.tables.type_of(operand);
+        match operand {
+            Operand::Constant(constant) => self.trace.constant(ty.integer_of(constant.word)).into(),
+            Operand::Input(input) if self.usage.structural[input.0] => self.trace.input(input, ty).into(),
+            _ if self.forms.contains_key(&operand) => self.forms[&operand].clone(),
+            _ => {
+                let (low, high) = ty.limits();
+                let any =
+                    self.bounds.new_var(Interval { low: self.trace.constant(low), high: self.trace.constant(high) });
+                self.forms.insert(operand, any.clone());
+                any
+            }
+        }
+    }
+
+    /// Gives `value` this form if its type holds it, and tells whether it does.
+    pub fn define(&mut self, value: ValueId, form: Affine<'t>) -> bool {
+        let (least, most) = self.kernel.tables.values[value.0].limits();
+        let narrow = self.bounds.always_within(&form, (least.max(I32.0), most.min(I32.1)));
+        let fits = narrow || self.bounds.always_within(&form, (least, most));
+        self.facts.narrow_values[value.0] = narrow;
+        if fits {
+            self.forms.insert(Operand::Value(value), form);
+        }
+        fits
+    }
+
+    /// Analyses a block whose facts end with it. Gives its work, and the facts that it added if it runs to its end.
+    fn nested(&mut self, block: &Block) -> (Num<'t>, Option<Vec<Fact<'t>>>) {
+        self.under(Vec::new(), |this| this.block(block))
+    }
+
+    fn under(
+        &mut self,
+        assumed: Vec<Fact<'t>>,
+        analyse: impl FnOnce(&mut Self) -> (Num<'t>, bool),
+    ) -> (Num<'t>, Option<Vec<Fact<'t>>>) {
+        let (facts, divisions) = (self.bounds.facts.len(), self.divisions.len());
+        self.bounds.facts.extend(assumed);
+        let (work, finishes) = analyse(self);
+        self.divisions.truncate(divisions);
+        (work, Some(self.bounds.facts.split_off(facts)).filter(|_| finishes))
+    }
+
+    /// Gives the block's work, and whether it can run to its end.
+    fn block(&mut self, block: &Block) -> (Num<'t>, bool) {
+        let mut work = self.trace.constant(block.statements.len() as i128);
+        for statement in &block.statements {
+            work = work + self.statement(statement);
+        }
+        if let End::Break(label) = block.end {
+            self.jumps.entry(label).or_default().push(self.bounds.facts.clone());
+        }
+        (work, matches!(block.end, End::Yield(_)))
+    }
+
+    /// Gives the work of the statement beyond one operation.
+    fn statement(&mut self, statement: &Stmt) -> Num<'t> {
+        let mut extra = 0;
+        match statement {
+            Stmt::Let(_, Op::Load(access)) => self.touch(access, false),
+            Stmt::Store(access, _) => self.touch(access, true),
+            Stmt::Let(value, op) => {
+                extra = if matches!(op, Op::Math(..)) { 16 } else { 0 };
+                self.operation(*value, op);
+            }
+            Stmt::Check(site, test) => self.check(*site, *test),
+            Stmt::If { condition, then, otherwise, results } => {
+                return self.branch(*condition, [then, otherwise], results);
+            }
+            Stmt::For { index, start, end, inclusive, body } => {
+                let loop_ = |this: &mut Self| {
+                    let trips = this.counter(*index, *start, *end, *inclusive);
+                    (this.block(body).0.saturating_mul(trips), false)
+                };
+                return self.under(Vec::new(), loop_).0;
+            }
+            Stmt::Loop(body) => return self.nested(body).0.saturating_mul(self.trace.constant(GUESSED_TRIPS)),
+            Stmt::Scope(label, body) => return self.scope(*label, body),
+            Stmt::Region(region) => return self.under(Vec::new(), |this| (this.team_region(region), false)).0,
+            Stmt::Scratch(view) => self.scratch(*view),
+            Stmt::Atomic { .. } => extra = 16,
+            Stmt::SetLocal { .. } | Stmt::Barrier => {}
+        }
+        // A result that nothing is known of gets its variable here, so that variables stay in order of definition.
+        for value in statement.defined().into_iter().filter(|value| self.kernel.tables.values[value.0].is_integer()) {
+            self.form(Operand::Value(*value));
+        }
+        self.trace.constant(extra)
+    }
+
+    fn check(&mut self, site: SiteId, test: Test) {
+        self.facts.proven[site.0] = match test {
+            Test::Holds(condition) => self.truth(condition).if_false.is_none(),
+            Test::NoOverflow(op, left, right) => self.cannot_overflow(op, left, right),
+            Test::InBounds { index, extent } => {
+                let index = self.form(index);
+                let room = self.form(extent).minus(&index).offset(-1);
+                let unproven: Vec<_> = [index, room].into_iter().filter(|f| !self.bounds.never_below(f, 0)).collect();
+                let proven = unproven.is_empty();
+                // Every device makes a bounds check that is not proved. The host may build without the others.
+                if let Failure::Bounds { .. } = self.kernel.tables.sites[site.0].failure {
+                    unproven.into_iter().for_each(|form| self.bounds.assume(form));
+                }
+                proven
+            }
+        };
+    }
+
+    fn branch(&mut self, condition: Operand, arms: [&Block; 2], results: &[ValueId]) -> Num<'t> {
+        let truth = self.truth(condition);
+        let mut work = self.trace.constant(0);
+        let mut exits = Vec::new();
+        for (arm, assumed) in arms.into_iter().zip([truth.if_true, truth.if_false]) {
+            let Some(assumed) = assumed else {
+                self.unreachable(arm);
+                continue;
+            };
+            let mut yields = Vec::new();
+            let (arm_work, facts) = self.under(assumed, |this| {
+                let outcome = this.block(arm);
+                yields = arm.yields().iter().map(|operand| this.yielded(*operand)).collect();
+                outcome
+            });
+            work = work.max(arm_work);
+            exits.extend(facts.map(|facts| (facts, yields)));
+        }
+        self.join(exits, results);
+        work
+    }
+
+    /// No check can fail in a block that never runs.
+    fn unreachable(&mut self, block: &Block) {
+        block.walk(&mut |statement| {
+            if let Stmt::Check(site, _) = statement {
+                self.facts.proven[site.0] = true;
+            }
+        });
+    }
+
+    fn scope(&mut self, label: Label, body: &Block) -> Num<'t> {
+        let (work, finished) = self.nested(body);
+        let known = self.bounds.facts.len();
+        let jumped = self.jumps.remove(&label).unwrap_or_default().into_iter().map(|mut facts| facts.split_off(known));
+        if let Ok([only]) = <[_; 1]>::try_from(jumped.chain(finished).collect::<Vec<_>>()) {
+            self.bounds.facts.extend(only);
+        }
+        work
+    }
+
+    /// Defines a loop's index as its start plus a new variable, and gives an estimate of its trips.
+    fn counter(&mut self, index: ValueId, start: Operand, end: Operand, inclusive: bool) -> Num<'t> {
+        let start = self.form(start);
+        let last_step = self.form(end).minus(&start).offset(i128::from(inclusive) - 1);
+        let (low, high) = (self.trace.constant(0), self.bounds.range(&last_step).high);
+        let step = self.bounds.new_var(Interval { low, high });
+        if last_step.as_fixed().is_none() {
+            self.bounds.assume(last_step.minus(&step));
+        }
+        let form = start.plus(&step);
+        self.facts.narrow_values[index.0] = self.bounds.always_within(&form, (I32.0, I32.1 - 1));
+        self.forms.insert(Operand::Value(index), form);
+        let trips = (high + 1).max(low);
+        if last_step.as_fixed().is_some() { trips } else { trips.min(self.trace.constant(GUESSED_TRIPS)) }
+    }
+
+    fn team_region(&mut self, region: &Region) -> Num<'t> {
+        for axis in &region.axes {
+            self.form(axis.start);
+            self.form(axis.end);
+        }
+        let first = self.bounds.next_var();
+        let (mut trips, mut most) = (self.trace.constant(1), self.trace.constant(1));
+        for (number, axis) in region.axes.iter().enumerate() {
+            trips = trips.saturating_mul(self.counter(axis.index, axis.start, axis.end, axis.inclusive));
+            let steps = self.bounds.range(&self.bounds.form_of(Var(first.0 + number))).high + 1;
+            most = most.saturating_mul(steps.max(self.trace.constant(1)));
+        }
+        self.facts.narrow_values[region.position.0] = most.at_most(super::MAX_NARROW_COUNT);
+        self.widest_region = self.widest_region.max(trips);
+        self.region = Some(Iterations { first, rank: region.axes.len() });
+        let work = self.block(&region.body).0;
+        self.region = None;
+        work.saturating_mul(trips)
+    }
+
+    fn scratch(&mut self, view: ViewId) {
+        let declared = &self.kernel.tables.views[view.0];
+        let mut bytes = self.trace.constant(declared.element.size() as i128);
+        for extent in &declared.extents {
+            match self.form(*extent).as_fixed() {
+                Some(extent) => bytes = bytes.saturating_mul(extent),
+                None => {
+                    let reason = "the shape of scratch must be the same in every team; compute it before the launch";
+                    self.refusal = Some(Refusal::Rule { location: self.kernel.location, reason });
+                }
+            }
+        }
+        let align = self.trace.constant(SCRATCH_ALIGN as i128);
+        self.scratch_bytes = self.scratch_bytes + bytes.div_ceil(align) * align;
+    }
+
+    fn touch(&mut self, access: &Access, writes: bool) {
+        if !self.usage.views[access.view.0].written {
+            return;
+        }
+        let indices: Vec<_> = access.indices.iter().map(|index| self.form(*index)).collect();
+        let equations: Vec<_> = (self.bounds.facts.iter())
+            .filter_map(|fact| if let Fact::Zero(equation) = fact { Some(equation.clone()) } else { None })
+            .collect();
+        let parallel = self.launch.vars().chain(self.region.iter().flat_map(Iterations::vars));
+        let vars = indices.iter().chain(&equations).flat_map(Affine::vars).chain(parallel);
+        let ranges = vars.map(|var| (var, self.bounds.range(&self.bounds.form_of(var)))).collect();
+        let tokens = access.indices.iter().map(|index| self.tokens.get(index).copied()).collect();
+        let (view, location, region) = (access.view, access.location, self.region);
+        self.touches.push(Touch { view, location, writes, indices, tokens, equations, ranges, region });
+    }
+}

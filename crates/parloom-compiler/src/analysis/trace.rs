@@ -1,0 +1,182 @@
+//! Integers that remember how they were computed from a launch's inputs.
+//!
+//! A [`Num`] does not reveal its value. The analyses can only compare it, and every comparison is recorded, so
+//! nothing that they conclude can depend on the inputs in a way that the [`Conditions`] miss.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeSet, HashMap};
+use std::ops::{Add, Mul, Neg, Sub};
+
+use super::conditions::{Conditions, Guard, Operation, Step};
+use crate::ir::InputId;
+use crate::scalar::Scalar;
+
+pub(super) struct Trace<'i> {
+    inputs: &'i [u64],
+    steps: RefCell<Vec<Step>>,
+    known: RefCell<HashMap<Step, u32>>,
+    guards: RefCell<BTreeSet<Guard>>,
+    overflowed: Cell<bool>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Num<'t> {
+    trace: &'t Trace<'t>,
+    step: u32,
+    value: i128,
+    /// The value is the same in every launch.
+    literal: bool,
+}
+
+impl<'t> Trace<'t> {
+    pub fn new(inputs: &'t [u64]) -> Self {
+        let (steps, known, guards, overflowed) = Default::default();
+        Self { inputs, steps, known, guards, overflowed }
+    }
+
+    pub fn constant(&'t self, value: i128) -> Num<'t> {
+        self.record(Step::Constant(value), value)
+    }
+
+    pub fn input(&'t self, input: InputId, ty: Scalar) -> Num<'t> {
+        self.record(Step::Input(input, ty), ty.integer_of(self.inputs[input.0]))
+    }
+
+    fn record(&'t self, step: Step, value: i128) -> Num<'t> {
+        let at = *self.known.borrow_mut().entry(step).or_insert_with(|| {
+            let mut steps = self.steps.borrow_mut();
+            steps.push(step);
+            steps.len() as u32 - 1
+        });
+        Num { trace: self, step: at, value, literal: matches!(step, Step::Constant(_)) }
+    }
+
+    /// Whether some result was lost, which voids every conclusion.
+    pub fn overflowed(&self) -> bool {
+        self.overflowed.get()
+    }
+
+    pub fn conditions(&self, quantities: [Num<'_>; 3]) -> Conditions {
+        let guards = self.guards.borrow().iter().copied().collect();
+        Conditions::new(&self.steps.borrow(), guards, quantities.map(|quantity| quantity.step))
+    }
+}
+
+impl<'t> Num<'t> {
+    fn apply(self, operation: Operation, other: Self) -> Self {
+        use Operation::{Add, DivFloor, Max, Min, Mul, SaturatingMul, Sub};
+        let value = operation.apply(self.value, other.value).unwrap_or_else(|| {
+            self.trace.overflowed.set(true);
+            0
+        });
+        match (operation, self.as_literal(), other.as_literal()) {
+            (_, Some(_), Some(_)) | (Mul | SaturatingMul, Some(0), _) | (Mul | SaturatingMul, _, Some(0)) => {
+                self.constant(value)
+            }
+            (Add, Some(0), _) | (Mul, Some(1), _) => other,
+            (Add | Sub, _, Some(0)) | (Mul | DivFloor, _, Some(1)) => self,
+            (Min | Max, ..) if self.same(other) => self,
+            (Sub, ..) if self.same(other) => self.constant(0),
+            _ => self.trace.record(Step::Apply(operation, self.step, other.step), value),
+        }
+    }
+
+    pub fn constant(self, value: i128) -> Self {
+        self.trace.constant(value)
+    }
+
+    /// The value, where no input has a part in it.
+    pub fn as_literal(self) -> Option<i128> {
+        self.literal.then_some(self.value)
+    }
+
+    /// Whether the two are equal in every launch, as far as their history shows.
+    pub fn same(self, other: Self) -> bool {
+        self.step == other.step
+    }
+
+    pub fn le(self, other: Self) -> bool {
+        let holds = self.value <= other.value;
+        if !(self.same(other) || self.literal && other.literal) {
+            self.trace.guards.borrow_mut().insert(Guard { left: self.step, right: other.step, holds });
+        }
+        holds
+    }
+
+    pub fn equal(self, other: Self) -> bool {
+        self.le(other) && other.le(self)
+    }
+
+    pub fn at_most(self, limit: i128) -> bool {
+        self.le(self.constant(limit))
+    }
+
+    pub fn at_least(self, limit: i128) -> bool {
+        self.constant(limit).le(self)
+    }
+
+    pub fn equals(self, value: i128) -> bool {
+        self.equal(self.constant(value))
+    }
+
+    pub fn min(self, other: Self) -> Self {
+        self.apply(Operation::Min, other)
+    }
+
+    pub fn max(self, other: Self) -> Self {
+        self.apply(Operation::Max, other)
+    }
+
+    pub fn abs(self) -> Self {
+        self.max(-self)
+    }
+
+    pub fn gcd(self, other: Self) -> Self {
+        self.apply(Operation::Gcd, other)
+    }
+
+    /// Exact up to 2^100 in size, which is enough to tell whether a product fits a machine integer.
+    pub fn saturating_mul(self, other: Self) -> Self {
+        self.apply(Operation::SaturatingMul, other)
+    }
+
+    /// `divisor` must be positive, here and in the next two.
+    pub fn div_floor(self, divisor: Self) -> Self {
+        self.apply(Operation::DivFloor, divisor)
+    }
+
+    pub fn div_ceil(self, divisor: Self) -> Self {
+        -(-self).div_floor(divisor)
+    }
+
+    pub fn is_multiple_of(self, divisor: Self) -> bool {
+        (self.div_floor(divisor) * divisor).equal(self)
+    }
+}
+
+macro_rules! operators {
+    ($($name:ident $method:ident),*) => {$(
+        impl $name for Num<'_> {
+            type Output = Self;
+            fn $method(self, other: Self) -> Self {
+                self.apply(Operation::$name, other)
+            }
+        }
+
+        impl $name<i128> for Num<'_> {
+            type Output = Self;
+            fn $method(self, other: i128) -> Self {
+                self.apply(Operation::$name, self.constant(other))
+            }
+        }
+    )*};
+}
+
+operators!(Add add, Sub sub, Mul mul);
+
+impl Neg for Num<'_> {
+    type Output = Self;
+    fn neg(self) -> Self {
+        self.constant(0) - self
+    }
+}

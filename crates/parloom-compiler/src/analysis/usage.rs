@@ -1,0 +1,104 @@
+//! How a kernel uses its views and inputs, whatever the launch.
+
+use std::collections::HashSet;
+
+use crate::ir::{Binary, Block, FoldOp, InputId, Kernel, Op, Operand, Stmt, Tables, Test, ViewKind};
+
+#[derive(Clone, Debug)]
+pub struct Usage {
+    pub views: Vec<ViewUsage>,
+    /// By input: it shapes indices, loops, divisions or comparisons of integers. The others are plain data.
+    pub structural: Vec<bool>,
+    /// The size of each pool that tokens are taken from.
+    pub token_pools: Vec<InputId>,
+    pub has_loops: bool,
+    /// Neighbouring iterations probably load the same elements.
+    pub shares_loads: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ViewUsage {
+    /// By plain stores.
+    pub written: bool,
+    /// Every access is an atomic update with this operator, whose result is unused.
+    pub gathered_by: Option<FoldOp>,
+    /// Every index depends on the inputs alone.
+    pub one_cell_each: bool,
+}
+
+impl Usage {
+    pub fn of(kernel: &Kernel) -> Self {
+        let mut views = vec![ViewUsage { one_cell_each: true, ..ViewUsage::default() }; kernel.tables.views.len()];
+        let mut operators = vec![Vec::new(); views.len()];
+        let mut loads = vec![HashSet::new(); views.len()];
+        let mut fixed = HashSet::new();
+        let (mut token_pools, mut has_loops, mut loops_load) = (Vec::new(), false, false);
+        kernel.walk(|statement| {
+            let is_fixed = |operand: &Operand| !matches!(operand, Operand::Value(value) if !fixed.contains(value));
+            match statement {
+                Stmt::Store(access, _) => views[access.view.0].written = true,
+                Stmt::Atomic { result, op, access, .. } => {
+                    operators[access.view.0].push(FoldOp::gathering(*op).filter(|_| result.is_none()));
+                    views[access.view.0].one_cell_each &= access.indices.iter().all(is_fixed);
+                }
+                Stmt::Let(_, Op::Load(access)) => drop(loads[access.view.0].insert(&access.indices)),
+                Stmt::Let(_, Op::Token { count }) => token_pools.push(*count),
+                Stmt::Let(value, Op::Binary(..) | Op::Cast(_)) if statement.operands().into_iter().all(is_fixed) => {
+                    fixed.insert(*value);
+                }
+                Stmt::For { body, .. } | Stmt::Loop(body) => {
+                    has_loops = true;
+                    loops_load |= body.contains(|inner| matches!(inner, Stmt::Let(_, Op::Load(_))));
+                }
+                _ => {}
+            }
+        });
+        for (view, operators) in views.iter_mut().zip(operators) {
+            view.gathered_by =
+                operators.first().copied().flatten().filter(|op| operators.iter().all(|o| *o == Some(*op)));
+        }
+        let shares_loads = loops_load || loads.iter().any(|sites| sites.len() >= 3);
+        Self { views, structural: structural_inputs(kernel), token_pools, has_loops, shares_loads }
+    }
+}
+
+fn structural_inputs(kernel: &Kernel) -> Vec<bool> {
+    let tables = &kernel.tables;
+    let mut structural: HashSet<_> =
+        kernel.axes.iter().flat_map(|axis| [axis.start, axis.len]).map(Operand::Input).collect();
+    for view in &tables.views {
+        structural.extend(view.extents.iter().chain(&view.strides));
+        if let ViewKind::Atomic { aliased } = view.kind {
+            structural.insert(Operand::Input(aliased));
+        }
+    }
+    kernel.blocks().for_each(|block| trace_back(block, tables, &mut structural));
+    let inputs = tables.inputs.iter().enumerate();
+    inputs.map(|(input, ty)| ty.is_integer() && structural.contains(&Operand::Input(InputId(input)))).collect()
+}
+
+/// Uses come after definitions, so one backward walk reaches every source.
+fn trace_back(block: &Block, tables: &Tables, structural: &mut HashSet<Operand>) {
+    for statement in block.statements.iter().rev() {
+        let wanted = statement.defined().into_iter().any(|value| structural.contains(&Operand::Value(*value)));
+        for inner in statement.blocks() {
+            structural.extend(inner.yields().iter().filter(|_| wanted));
+            trace_back(inner, tables, structural);
+        }
+        match statement {
+            Stmt::Let(..) if statement.operands().into_iter().any(|operand| tables.type_of(*operand).is_float()) => {}
+            Stmt::Let(_, Op::Binary(Binary::Div | Binary::Rem, _, divisor)) if !wanted => {
+                drop(structural.insert(*divisor))
+            }
+            Stmt::Let(_, Op::Token { count }) => drop(structural.insert(Operand::Input(*count))),
+            Stmt::Let(_, Op::Compare(..))
+            | Stmt::For { .. }
+            | Stmt::Region(_)
+            | Stmt::Check(_, Test::InBounds { .. }) => {
+                structural.extend(statement.operands());
+            }
+            Stmt::Let(..) if wanted => structural.extend(statement.operands()),
+            _ => {}
+        }
+    }
+}

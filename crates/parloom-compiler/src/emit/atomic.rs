@@ -1,0 +1,140 @@
+//! Atomics, and the gathering of updates whose results are unused.
+//!
+//! Gathering is legal where every access to a view is an update with one operator and no other view overlaps it:
+//! nothing can then observe an element before the launch ends, and the order of updates was never promised.
+
+use super::collective::combine;
+use super::expression::{binary, c_type, literal};
+use super::{Emitter, Number, put};
+use crate::analysis::Gathering;
+use crate::ir::{Access, AtomicOp, Binary, Fold, FoldOp, Operand, ValueId, ViewId};
+use crate::scalar::{Constant, Scalar};
+use crate::schedule::copied_views;
+use crate::syntax::Type;
+
+fn bits_of(ty: Scalar, value: &str) -> String {
+    if ty.is_float() { format!("pl_bits_{}({value})", c_type(ty)) } else { value.into() }
+}
+
+impl Emitter<'_> {
+    fn cell_type(&self, view: ViewId) -> Scalar {
+        let Type::Scalar(ty) = self.kernel.tables.views[view.0].element else { unreachable!("atomics are on scalars") };
+        ty
+    }
+
+    pub(super) fn atomic(&mut self, result: Option<ValueId>, op: AtomicOp, access: &Access, operand: Operand) {
+        let (view, ty) = (access.view, self.cell_type(access.view));
+        let (offset, mut value, mut op) = (self.offset(access), self.operand(operand), op);
+        if op == AtomicOp::Sub {
+            op = AtomicOp::Add;
+            value = if ty.is_float() { format!("-{value}") } else { binary(Binary::Sub, ty, "0", &value) };
+        }
+        if let Gathering::Registers { op, .. } = self.facts.views[view.0].gathering {
+            // The second scalar is the element's offset, and negative until there is an update.
+            let fold = Fold { op, ty };
+            let id = self.accumulator(&[fold, Fold { op: FoldOp::Max, ty: Scalar::I64 }]);
+            let name = self.fresh_name("gathered");
+            self.declare(format!("acc{id} {name} = empty{id}();"));
+            put!(self, "{name}.s0 = {};", combine(fold, &format!("{name}.s0"), &value));
+            put!(self, "{name}.s1 = {offset};");
+            return self.gathered.push((view, id, name));
+        }
+        let call = if copied_views(&self.facts).any(|(copied, _)| copied == view) {
+            self.atomic_call(op, ty, "PL_SHARED", &format!("copy{} + ({offset})", view.0), &value)
+        } else {
+            let cell = format!("{} + ({offset})", self.base(view));
+            self.atomic_call(op, ty, "PL_GLOBAL", &cell, &value)
+        };
+        match result {
+            Some(result) => self.define(result, &call),
+            None => put!(self, "(void)({call});"),
+        }
+    }
+
+    /// An expression that applies `op` at the address `cell` and gives the old value.
+    fn atomic_call(&mut self, op: AtomicOp, ty: Scalar, space: &str, cell: &str, value: &str) -> String {
+        let (name, bits) = (c_type(ty), c_type(ty.unsigned()));
+        if let Some(native) = self.options.dialect.native_atomic(op, ty) {
+            // Only an order needs the sign.
+            let on = if ty.is_float() || matches!(op, AtomicOp::Min | AtomicOp::Max) { name } else { bits };
+            return format!("({name}){native}(({space} {on}*)({cell}), ({on}){value})");
+        }
+        let updated = match (op, FoldOp::gathering(op)) {
+            (AtomicOp::Load, _) => return format!("*(volatile {space} {name}*)({cell})"),
+            (AtomicOp::Store, _) => return format!("*(volatile {space} {name}*)({cell}) = {value}"),
+            (_, Some(op)) => combine(Fold { op, ty }, "old", "value"),
+            (_, None) => "value".into(),
+        };
+        let function = format!("pl_{op:?}_{name}_{space}").to_lowercase();
+        let old = if ty.is_float() { format!("pl_from_bits_{name}(seen)") } else { format!("({name})seen") };
+        let wanted = bits_of(ty, &updated);
+        self.need_helper(format!(
+            "\nPL_FN {name} {function}({space} {name}* cell, {name} value) {{\n  \
+               {bits} seen = *(volatile {space} {bits}*)cell;\n  \
+               for (;;) {{\n    \
+                 const {name} old = {old};\n    \
+                 const {bits} expected = seen, wanted = {wanted};\n    \
+                 if (wanted == expected) return old;\n    \
+                 seen = pl_swap_if_{bits}(({space} {bits}*)cell, expected, wanted);\n    \
+                 if (seen == expected) return old;\n  \
+               }}\n}}\n"
+        ));
+        format!("{function}({cell}, {value})")
+    }
+
+    /// Emits `element` in a loop over each private copy, whose counter is `k`.
+    fn for_each_copied_element(&mut self, element: impl Fn(&mut Self, ViewId, Fold)) {
+        for (view, op) in copied_views(self.launch.facts) {
+            put!(
+                self,
+                "for (i32 k = pl_thread(); k < {}; k += PL_BLOCK) {{",
+                self.number(Number::Span(view), Scalar::I32)
+            );
+            element(self, view, Fold { op, ty: self.cell_type(view) });
+            put!(self, "}}");
+        }
+    }
+
+    pub(super) fn begin_gathering(&mut self) {
+        let mut skipped = String::new();
+        for (view, _) in copied_views(self.launch.facts) {
+            let next = self.dynamic_shared().to_owned() + &skipped;
+            let (ty, span) = (self.cell_type(view), self.number(Number::Span(view), Scalar::I32));
+            put!(self, "PL_SHARED {0}* const copy{1} = (PL_SHARED {0}*)({next});", c_type(ty), view.0);
+            skipped += &format!(" + ({span} * {} + 15) / 16 * 16", ty.size());
+        }
+        self.for_each_copied_element(|this, view, fold| {
+            put!(this, "copy{}[k] = {};", view.0, literal(fold.atomic_identity()))
+        });
+        self.barrier_if_copying();
+    }
+
+    /// Applies what the block gathered. Every thread must reach it.
+    pub(super) fn end_gathering(&mut self) {
+        self.barrier_if_copying();
+        self.for_each_copied_element(|this, view, fold| {
+            let (gathered, cell) = (format!("copy{}[k]", view.0), format!("{} + k", this.base(view)));
+            let untouched = literal(Constant::integer(fold.ty.unsigned(), fold.atomic_identity().word.into()));
+            let call = this.atomic_call(fold.op.applying(), fold.ty, "PL_GLOBAL", &cell, &gathered);
+            put!(this, "if (({}){} != {untouched}) {call};", c_type(fold.ty.unsigned()), bits_of(fold.ty, &gathered));
+        });
+        for (view, id, name) in std::mem::take(&mut self.gathered) {
+            let (fold, cell) = (self.accumulators[id][0], format!("{} + {name}.s1", self.base(view)));
+            let call = self.atomic_call(fold.op.applying(), fold.ty, "PL_GLOBAL", &cell, &format!("{name}.s0"));
+            put!(self, "{name} = block_fold{id}({name}, warps{id});");
+            put!(self, "if (pl_thread() == 0 && {name}.s1 >= 0) {call};");
+        }
+    }
+
+    fn barrier_if_copying(&mut self) {
+        if copied_views(self.launch.facts).next().is_some() {
+            put!(self, "pl_barrier();");
+        }
+    }
+
+    /// The name of the block's shared memory whose size the launch sets: private copies, and then scratch.
+    pub(super) fn dynamic_shared(&mut self) -> &'static str {
+        self.declare("PL_DYNAMIC_SHARED(on_chip);".into());
+        "on_chip"
+    }
+}

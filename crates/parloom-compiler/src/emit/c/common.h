@@ -1,0 +1,16 @@
+
+#define PL_WARPS (PL_BLOCK / PL_WARP)
+#define pl_lane() (pl_thread() % PL_WARP)
+#define pl_warp() (pl_thread() / PL_WARP)
+#define pl_trailing_zeros_u32(x) pl_count_ones_u32(~(x) & ((x) - 1))
+#define pl_trailing_zeros_u64(x) pl_count_ones_u64(~(x) & ((x) - 1))
+
+// x / d for x below 2^31, where `reciprocal` holds d's multiplier and above it the shift.
+PL_FN u32 pl_divide(u32 x, u64 reciprocal) { return (pl_mul_high(x, (u32)reciprocal) + x) >> (u32)(reciprocal >> 32); }
+
+// Numbers the blocks in the order in which they ask. The last leaves the counter at zero for the next launch.
+PL_FN u32 pl_take_ticket(PL_GLOBAL u32* control) {
+  const u32 ticket = pl_increment(control);
+  if (ticket == pl_blocks() - 1) *(volatile PL_GLOBAL u32*)control = 0;
+  return ticket;
+}

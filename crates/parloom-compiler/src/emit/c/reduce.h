@@ -1,0 +1,24 @@
+
+// The block that finishes last folds the partial results, always in the same order, and posts the total.
+PL_FN void finish_reduction$(acc$ a, PL_SHARED acc$* warps, PL_SHARED u32* ticket, PL_GLOBAL u32* control,
+                             PL_GLOBAL u64* slots, PL_GLOBAL u64* mailbox, u32 epoch) {
+  a = block_fold$(a, warps);
+  if (pl_blocks() > 1) {
+    if (pl_thread() == 0) {
+      publish$(slots + pl_block() * WORDS$, a, epoch);
+      pl_fence();
+      *ticket = pl_take_ticket(control);
+      pl_fence();
+    }
+    pl_barrier();
+    if (*ticket != pl_blocks() - 1) return;
+    a = empty$();
+    for (u32 block = pl_thread(); block < pl_blocks(); block += PL_BLOCK) {
+      acc$ partial;
+      receive$(slots + block * WORDS$, &partial, epoch);
+      a = combine$(a, partial);
+    }
+    a = block_fold$(a, warps);
+  }
+  if (pl_thread() == 0) publish$(mailbox, a, epoch);
+}

@@ -1,0 +1,228 @@
+//! The loops that lay a kernel's iterations over the grid, one for each [`Mapping`].
+
+use super::expression::{c_type, wrapping_type};
+use super::{Emitter, Memory, Number, Parameter, put};
+use crate::analysis::interior;
+use crate::ir::{Block, Fold, Operand, Pattern, ValueId};
+use crate::passes;
+use crate::scalar::Scalar;
+use crate::schedule::Mapping;
+
+/// The statements that unrolling may grow the interior of a hot kernel to.
+const HOT_UNROLL_BUDGET: usize = 8192;
+
+impl Emitter<'_> {
+    pub(super) fn kernel_body(&mut self) {
+        self.begin_gathering();
+        let (body, pattern) = (self.kernel.body.clone(), self.kernel.pattern.clone());
+        match (self.options.schedule.mapping, &pattern) {
+            (Mapping::Strided { unroll }, Pattern::Reduce(folds)) => return self.reduce(&body, folds, unroll),
+            (Mapping::Scan { items }, _) => self.scan(&body, &pattern, items),
+            (Mapping::Strided { unroll }, _) => self.strided(&body, unroll, |_, _| {}),
+            (Mapping::Direct, _) => self.direct(&body),
+            (Mapping::Tiled { width, rows }, _) => self.tiled(&body, width, rows),
+            (Mapping::Teams { spill }, _) => self.teams(spill),
+        }
+        self.end_gathering();
+    }
+
+    pub(super) fn position_type_and_count(&mut self) -> (Scalar, String) {
+        let ty = if self.is_narrow(Operand::Value(self.kernel.position)) { Scalar::I32 } else { Scalar::U64 };
+        (ty, self.number(Number::Count, ty))
+    }
+
+    /// Defines `index` as `start` plus a number of steps.
+    pub(super) fn define_index(&mut self, index: ValueId, start: Operand, steps: &str) {
+        let wide = wrapping_type(self.held_as(Operand::Value(index)));
+        let value = format!("{} + ({})({steps})", self.operand_as(start, wide), c_type(wide));
+        self.define(index, &value);
+    }
+
+    /// Splits a row-major `number` into one coordinate for each axis, counting tiles where the launch has them.
+    fn coordinates(&mut self, number: &str, narrow: bool) -> Vec<String> {
+        let ty = if narrow { Scalar::U32 } else { Scalar::U64 };
+        let mut coordinates = vec![format!("({}){number}", c_type(ty)); self.kernel.axes.len()];
+        for axis in (1..coordinates.len()).rev() {
+            let (rest, tiles) = (coordinates[axis].clone(), self.number(Number::Tiles { axis }, ty));
+            let quotient = if narrow && !self.options.specialise {
+                format!("pl_divide({rest}, {})", self.number(Number::Reciprocal { axis }, Scalar::U64))
+            } else {
+                format!("{rest} / {tiles}")
+            };
+            put!(self, "const {} outer{axis} = {quotient};", c_type(ty));
+            (coordinates[axis - 1], coordinates[axis]) =
+                (format!("outer{axis}"), format!("{rest} - outer{axis} * {tiles}"));
+        }
+        coordinates
+    }
+
+    /// Defines the iteration's indices from the variable `position`.
+    pub(super) fn define_indices(&mut self) {
+        self.define(self.kernel.position, "position");
+        let steps = self.coordinates("position", self.is_narrow(Operand::Value(self.kernel.position)));
+        for (axis, steps) in self.kernel.axes.clone().into_iter().zip(steps) {
+            self.define_index(axis.index, Operand::Input(axis.start), &steps);
+        }
+    }
+
+    fn direct(&mut self, body: &Block) {
+        let (ty, count) = self.position_type_and_count();
+        put!(self, "const {} position = pl_block() * PL_BLOCK + pl_thread();", c_type(ty));
+        put!(self, "if (position < {count}) {{");
+        self.define_indices();
+        self.abandonable(body, None, |_, _| {});
+        put!(self, "}}");
+    }
+
+    fn strided(&mut self, body: &Block, unroll: u32, finish: impl FnOnce(&mut Self, &[Operand])) {
+        let (ty, count) = self.position_type_and_count();
+        let ty = c_type(ty);
+        put!(self, "const {ty} grid = pl_blocks() * PL_BLOCK;");
+        put!(self, "#pragma unroll {unroll}");
+        put!(
+            self,
+            "for ({ty} position = pl_block() * PL_BLOCK + pl_thread(); position < {count}; position += grid) {{"
+        );
+        self.define_indices();
+        self.abandonable(body, None, finish);
+        put!(self, "}}");
+    }
+
+    /// The arguments through which blocks pass partial results to each other, and the total to the host.
+    fn channels(&mut self) -> String {
+        let (slots, mailbox) = (self.memory(Memory::Slots), self.memory(Memory::Mailbox));
+        self.declare("PL_DECLARE_SHARED u32 ticket;".into());
+        format!("{slots}, {mailbox}, {}", self.parameter(Parameter::Epoch, "u32"))
+    }
+
+    fn reduce(&mut self, body: &Block, folds: &[Fold], unroll: u32) {
+        let id = self.accumulator(folds);
+        self.instantiate(include_str!("c/reduce.h"), id);
+        put!(self, "acc{id} total = empty{id}();");
+        self.strided(body, unroll, |this, yields| {
+            put!(this, "total = combine{id}(total, {});", this.accumulator_of(id, yields))
+        });
+        self.end_gathering();
+        put!(
+            self,
+            "finish_reduction{id}(total, warps{id}, &ticket, {}, {});",
+            self.memory(Memory::Control),
+            self.channels()
+        );
+    }
+
+    /// Each warp takes `items` runs of consecutive iterations, so that its loads and stores are contiguous.
+    fn scan(&mut self, body: &Block, pattern: &Pattern, items: u32) {
+        let Pattern::Scan { folds, before, own, consume } = pattern else { unreachable!("only scans are mapped so") };
+        let (id, channels, (ty, count)) = (self.accumulator(folds), self.channels(), self.position_type_and_count());
+        self.instantiate(include_str!("c/scan.h"), id);
+        let ty = c_type(ty);
+        let each_item = |this: &mut Self| {
+            put!(this, "#pragma unroll");
+            put!(this, "for (i32 item = 0; item < {items}; ++item) {{");
+            put!(this, "const {ty} position = first + item * PL_WARP;");
+        };
+        put!(self, "if (pl_thread() == 0) ticket = pl_take_ticket({});", self.memory(Memory::Control));
+        put!(self, "pl_barrier();");
+        put!(self, "const u32 tile = ticket;");
+        put!(self, "const {ty} first = (({ty})tile * PL_WARPS + pl_warp()) * (PL_WARP * {items}) + pl_lane();");
+        put!(self, "acc{id} own[{items}], earlier[{items}], total = empty{id}();");
+        put!(self, "bool produced[{items}];");
+
+        each_item(self);
+        put!(self, "own[item] = empty{id}();");
+        put!(self, "produced[item] = false;");
+        put!(self, "if (position < {count}) {{");
+        self.define_indices();
+        self.abandonable(body, None, |this, yields| {
+            put!(this, "own[item] = {};", this.accumulator_of(id, yields));
+            put!(this, "produced[item] = true;");
+        });
+        put!(self, "}}");
+        put!(self, "}}");
+
+        each_item(self);
+        put!(self, "acc{id} run;");
+        // Folding into the empty accumulator first drops a NaN that `MinLoc` would otherwise keep.
+        put!(self, "earlier[item] = combine{id}(total, warp_scan{id}(combine{id}(empty{id}(), own[item]), &run));");
+        put!(self, "total = combine{id}(total, run);");
+        put!(self, "}}");
+        put!(self, "const acc{id} offset = warp_offset{id}(total, tile, warps{id}, {channels});");
+
+        each_item(self);
+        put!(self, "if (produced[item]) {{");
+        self.define_indices();
+        put!(self, "const acc{id} before = combine{id}(offset, earlier[item]);");
+        for (field, (before, own)) in before.iter().zip(own).enumerate() {
+            self.define(*before, &format!("before.s{field}"));
+            self.define(*own, &format!("own[item].s{field}"));
+        }
+        self.abandonable(consume, None, |_, _| {});
+        put!(self, "}}");
+        put!(self, "}}");
+    }
+
+    /// Defines `step0`, `step1` and so on. A step before the start of its axis wraps, and so lies past the end.
+    fn tiled(&mut self, body: &Block, width: u32, rows: u32) {
+        let (axes, schedule) = (self.kernel.axes.clone(), self.options.schedule);
+        let mut inside = Vec::new();
+        for (axis, tile) in self.coordinates("pl_block()", true).into_iter().enumerate() {
+            let within = match axes.len() - axis {
+                1 => format!("pl_thread() % {width} - {}", self.number(Number::Lead { axis }, Scalar::U32)),
+                2 => format!("pl_thread() / {width}"),
+                _ => "0".into(),
+            };
+            let each = if axis == 0 { rows } else { 1 };
+            put!(
+                self,
+                "const u32 step{axis} = ({tile}) * {} + ({within}) * {each};",
+                schedule.tile_extent(axis, axes.len())
+            );
+            inside.push(format!("step{axis} < {}", self.operand_as(Operand::Input(axes[axis].len), Scalar::U32)));
+        }
+        put!(self, "if ({}) {{", inside.join(" && "));
+        for (number, axis) in axes.iter().enumerate().skip(1) {
+            self.define_index(axis.index, Operand::Input(axis.start), &format!("step{number}"));
+        }
+        let has_interior = self.options.specialise && self.interior_path(body, rows);
+        let len = self.operand_as(Operand::Input(axes[0].len), Scalar::U32);
+        put!(self, "#pragma unroll 1");
+        put!(self, "for (u32 row = 0; row < {rows} && step0 + row < {len}; ++row) {{");
+        self.define_index(axes[0].index, Operand::Input(axes[0].start), "step0 + row");
+        self.abandonable(body, None, |_, _| {});
+        put!(self, "}}");
+        if has_interior {
+            put!(self, "}}");
+        }
+        put!(self, "}}");
+    }
+
+    /// Emits the branch for threads whose rows all lie in the interior, and opens the one for the rest.
+    fn interior_path(&mut self, body: &Block, rows: u32) -> bool {
+        let Some(interior) = interior(self.launch.kernel, self.launch.usage, self.launch.inputs) else { return false };
+        let mut fast = body.clone();
+        passes::remove_proven_checks(&mut fast, &interior.proven);
+        passes::assume(&mut fast, &interior.decided);
+        passes::sweep(&mut fast);
+        if fast.can_fail() {
+            return false;
+        }
+        let first = self.kernel.axes[0];
+        let (fast, indices) =
+            passes::jam(&fast, first.index, rows as usize, self.launch.usage, &mut self.kernel.tables, &mut self.facts);
+        let tests = interior.steps.iter().enumerate().map(|(axis, steps)| {
+            let reach = if axis == 0 { rows } else { 1 };
+            format!("(i64)step{axis} >= {} && step{axis} + {reach} <= {}", steps.start, steps.end)
+        });
+        put!(self, "if ({}) {{", tests.collect::<Vec<_>>().join(" && "));
+        self.define_index(indices[0], Operand::Input(first.start), "step0");
+        for (row, index) in indices.iter().enumerate().skip(1) {
+            self.define(*index, &format!("v{} + {row}", indices[0].0));
+        }
+        self.unroll_budget = HOT_UNROLL_BUDGET;
+        self.block(&fast, |_, _| {});
+        self.unroll_budget = 0;
+        put!(self, "}} else {{");
+        true
+    }
+}

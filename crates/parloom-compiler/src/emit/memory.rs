@@ -1,0 +1,90 @@
+//! Addresses of elements and variables.
+
+use super::expression::c_type;
+use super::{Emitter, Parameter};
+use crate::ir::{Access, LocalId, Operand, ViewId, ViewKind};
+use crate::scalar::Scalar;
+use crate::schedule::Mapping;
+use crate::syntax::Type;
+
+/// How memory holds a scalar. A `bool` is one byte in Rust, and of no fixed size in C.
+pub(super) const fn stored_type(ty: Scalar) -> &'static str {
+    if matches!(ty, Scalar::Bool) { "u8" } else { c_type(ty) }
+}
+
+impl Emitter<'_> {
+    /// The qualifier of pointers into the view.
+    pub(super) fn address_space(&self, view: ViewId) -> &'static str {
+        let scratch = self.kernel.tables.views[view.0].kind == ViewKind::Scratch;
+        if scratch && self.options.schedule.mapping == (Mapping::Teams { spill: false }) {
+            "PL_SHARED"
+        } else {
+            "PL_GLOBAL"
+        }
+    }
+
+    /// What a pointer to the view's elements points at. Fields of a struct are found by their offsets.
+    pub(super) fn element_type(&mut self, view: ViewId) -> String {
+        let element = self.kernel.tables.views[view.0].element;
+        if let Type::Scalar(ty) = element {
+            return stored_type(ty).into();
+        }
+        let (size, align) = (element.size().max(1), element.align());
+        let name = format!("bytes{size}_{align}");
+        self.need_helper(format!(
+            "\ntypedef struct __attribute__((aligned({align}))) {{ u8 bytes[{size}]; }} {name};\n"
+        ));
+        name
+    }
+
+    pub(super) fn base(&mut self, view: ViewId) -> String {
+        let kind = self.kernel.tables.views[view.0].kind;
+        let written = self.launch.usage.views[view.0].written;
+        // Rust's borrows keep plain views apart. But a team's lanes pass elements to each other across barriers.
+        let (constant, restrict) = match kind {
+            ViewKind::Scratch => return format!("scratch{}", view.0),
+            ViewKind::Plain if !written => ("const ", " PL_RESTRICT"),
+            ViewKind::Plain if self.kernel.team_size.is_none() => ("", " PL_RESTRICT"),
+            _ => ("", ""),
+        };
+        let declaration = format!("{constant}PL_GLOBAL {}*{restrict}", self.element_type(view));
+        self.parameter(Parameter::View(view), &declaration)
+    }
+
+    /// The element's distance from the view's first.
+    pub(super) fn offset(&mut self, access: &Access) -> String {
+        let facts = self.facts.views[access.view.0];
+        let strides = self.kernel.tables.views[access.view.0].strides.clone();
+        let terms = access.indices.iter().zip(&strides).enumerate().map(|(axis, (&index, &stride))| {
+            // With a constant stride, 64 bits cost nothing and let neighbouring accesses share one address.
+            let narrow = facts.narrow_offsets && self.known(stride).is_none();
+            let ty = if narrow { Scalar::I32 } else { Scalar::I64 };
+            let index = self.operand_as(index, ty);
+            if facts.unit_stride && axis + 1 == strides.len() {
+                return index;
+            }
+            format!("{index} * {}", self.operand_as(stride, ty))
+        });
+        terms.reduce(|sum, term| format!("{sum} + {term}")).unwrap_or_else(|| "0".into())
+    }
+
+    /// The scalar of type `ty` that `access` names, as an lvalue.
+    pub(super) fn element(&mut self, access: &Access, ty: Scalar) -> String {
+        let (base, offset) = (self.base(access.view), self.offset(access));
+        if matches!(self.kernel.tables.views[access.view.0].element, Type::Scalar(_)) {
+            return format!("{base}[{offset}]");
+        }
+        let (space, bytes) = (self.address_space(access.view), self.operand_as(access.byte_offset, Scalar::I64));
+        format!("*({space} {}*)({base}[{offset}].bytes + {bytes})", stored_type(ty))
+    }
+
+    pub(super) fn local(&mut self, local: LocalId, index: Operand) -> String {
+        let declared = self.kernel.tables.locals[local.0];
+        if declared.len == 1 {
+            self.declare(format!("{} local{};", c_type(declared.ty), local.0));
+            return format!("local{}", local.0);
+        }
+        self.declare(format!("{} local{}[{}];", c_type(declared.ty), local.0, declared.len));
+        format!("local{}[{}]", local.0, self.operand_as(index, Scalar::I32))
+    }
+}

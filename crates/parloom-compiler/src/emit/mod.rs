@@ -1,0 +1,172 @@
+//! One emitter for every GPU. It writes a subset of C that a [`Dialect`]'s prelude completes.
+//!
+//! Every name in the source is made up here, so nothing that a user wrote can break it.
+
+mod atomic;
+mod collective;
+mod dialect;
+mod expression;
+mod mapping;
+mod memory;
+mod parameter;
+mod statement;
+mod team;
+
+use std::collections::HashMap;
+use std::fmt::Write;
+
+pub use collective::{accumulator_words, unpack_accumulator};
+pub use dialect::Dialect;
+pub use parameter::{Memory, Number, Parameter};
+
+use crate::analysis::Facts;
+use crate::ir::{Block, Fold, Kernel, Label, Stmt, ViewId};
+use crate::passes;
+use crate::schedule::{Launch, Schedule};
+
+/// The words of the record that a failed check leaves: the launch's serial number, the site, the index and the
+/// extent. The serial number is written last, and is never zero.
+pub const FAULT_WORDS: usize = 4;
+
+/// Appends a formatted line to the kernel's body.
+macro_rules! put {
+    ($emitter:expr, $($format:tt)*) => {{
+        let text = format!($($format)*);
+        $emitter.push_line(&text)
+    }};
+}
+use put;
+
+#[derive(Debug)]
+pub struct Source {
+    pub text: String,
+    /// The name of the kernel function.
+    pub entry: String,
+    pub parameters: Vec<Parameter>,
+    /// Whether any check remains.
+    pub can_fail: bool,
+}
+
+pub struct Options<'a> {
+    pub dialect: Dialect,
+    pub schedule: Schedule,
+    /// Makes the launch's structural inputs constants.
+    pub specialise: bool,
+    /// Names the kernel function, for profilers.
+    pub label: &'a str,
+}
+
+/// Where a failed check goes.
+#[derive(Clone)]
+struct Abandon {
+    label: String,
+    /// A flag that tells the rest of the team.
+    flag: Option<String>,
+}
+
+struct Emitter<'a> {
+    launch: Launch<'a>,
+    options: &'a Options<'a>,
+    /// The launch's kernel after the passes, and the facts extended to the values that they made.
+    kernel: Kernel,
+    facts: Facts,
+    parameters: Vec<(Parameter, String)>,
+    /// Functions that the kernel calls, in order of first use.
+    helpers: Vec<String>,
+    /// What goes at the top of the kernel function.
+    declarations: Vec<String>,
+    accumulators: Vec<Vec<Fold>>,
+    /// The updates gathered in registers: their view, accumulator type and variable.
+    gathered: Vec<(ViewId, usize, String)>,
+    body: String,
+    depth: usize,
+    abandon: Abandon,
+    labels: HashMap<Label, String>,
+    names: usize,
+    /// How many statements unrolling a loop may grow to.
+    unroll_budget: usize,
+}
+
+/// Generates the code for every launch with the same facts and schedule, and if specialised the same structural inputs.
+pub fn generate(launch: Launch<'_>, options: &Options<'_>) -> Source {
+    let mut kernel = launch.kernel.clone();
+    let mut tables = std::mem::take(&mut kernel.tables);
+    for block in kernel.blocks_mut() {
+        passes::fuse_multiply_adds(block, &mut tables);
+        passes::remove_proven_checks(block, &launch.facts.proven);
+        passes::sweep(block);
+    }
+    kernel.tables = tables;
+    if kernel.team_size.is_some() {
+        passes::insert_barriers(&mut kernel.body);
+    }
+    let can_fail = kernel.blocks().any(Block::can_fail);
+    let mut emitter = Emitter {
+        launch,
+        options,
+        kernel,
+        facts: launch.facts.clone(),
+        parameters: Vec::new(),
+        helpers: Vec::new(),
+        declarations: Vec::new(),
+        accumulators: Vec::new(),
+        gathered: Vec::new(),
+        body: String::new(),
+        depth: 1,
+        abandon: Abandon { label: String::new(), flag: None },
+        labels: HashMap::new(),
+        names: 0,
+        unroll_budget: 0,
+    };
+    emitter.kernel_body();
+    emitter.finish(can_fail)
+}
+
+impl Emitter<'_> {
+    fn finish(self, can_fail: bool) -> Source {
+        let letters = self.options.label.chars().take(48).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' });
+        let entry = format!("parloom_{}", letters.collect::<String>());
+        let Schedule { block, warp, .. } = self.options.schedule;
+        let mut text = format!("#define PL_BLOCK {block}\n#define PL_WARP {warp}\n");
+        text += self.options.dialect.prelude();
+        text += include_str!("c/common.h");
+        self.helpers.iter().for_each(|helper| text += helper);
+        let (parameters, declared): (Vec<_>, Vec<_>) = self.parameters.into_iter().unzip();
+        let _ = writeln!(text, "\nPL_KERNEL {entry}({}) {{", declared.join(", "));
+        self.declarations.iter().for_each(|declaration| text += &format!("  {declaration}\n"));
+        text += &self.body;
+        text += "}\n";
+        Source { text, entry, parameters, can_fail }
+    }
+
+    /// Braces at the ends of a line set the indentation.
+    fn push_line(&mut self, text: &str) {
+        self.depth -= usize::from(text.starts_with('}'));
+        let _ = writeln!(self.body, "{:indent$}{text}", "", indent = 2 * self.depth.min(40));
+        self.depth += usize::from(text.ends_with('{'));
+    }
+
+    fn fresh_name(&mut self, stem: &str) -> String {
+        self.names += 1;
+        format!("{stem}{}", self.names)
+    }
+
+    fn need_helper(&mut self, text: String) {
+        if !self.helpers.contains(&text) {
+            self.helpers.push(text);
+        }
+    }
+
+    fn declare(&mut self, declaration: String) {
+        if !self.declarations.contains(&declaration) {
+            self.declarations.push(declaration);
+        }
+    }
+}
+
+/// The statements in a block, those inside others included.
+fn size_of_block(block: &Block) -> usize {
+    let mut size = 0;
+    block.walk(&mut |_: &Stmt| size += 1);
+    size
+}

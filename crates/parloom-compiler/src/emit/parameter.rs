@@ -1,0 +1,107 @@
+//! A kernel's parameters, declared as the code comes to need them.
+
+use super::Emitter;
+use super::expression::{c_type, literal};
+use crate::ir::{InputId, ViewId};
+use crate::scalar::{Constant, Scalar};
+use crate::schedule::{Launch, Schedule};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Parameter {
+    /// The address of a captured view's first element.
+    View(ViewId),
+    Memory(Memory),
+    /// The low bytes of the number's word.
+    Number(Number, Scalar),
+    /// 32 bits that no earlier launch with the same slots and mailbox had. Never zero.
+    Epoch,
+    /// 64 bits that identify the launch in a fault record. Never zero.
+    Serial,
+}
+
+/// A queue's working memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Memory {
+    /// Two zeroed 32-bit words: a counter that each launch leaves zero, and a gate that a failure sets.
+    Control,
+    /// Holds nothing but words published under an epoch, or zeros.
+    Slots,
+    Spill,
+    /// Read by the host. The total of a reduction or scan is published here.
+    Mailbox,
+    /// Read by the host. See [`super::FAULT_WORDS`].
+    Fault,
+}
+
+/// A number that follows from a launch's inputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Number {
+    Input(InputId),
+    Count,
+    Tiles {
+        axis: usize,
+    },
+    /// What `pl_divide` needs to divide by the tiles along an axis.
+    Reciprocal {
+        axis: usize,
+    },
+    Lead {
+        axis: usize,
+    },
+    Span(ViewId),
+    CopyBytes,
+    ScratchBytes,
+}
+
+impl Number {
+    pub fn word(self, launch: &Launch<'_>, schedule: Schedule) -> u64 {
+        match self {
+            Self::Input(input) => launch.inputs[input.0],
+            Self::Count => launch.count(),
+            Self::Tiles { axis } => launch.tiles(axis, schedule),
+            Self::Reciprocal { axis } => {
+                let divisor = launch.tiles(axis, schedule);
+                let power = divisor.next_power_of_two();
+                u64::from(power.ilog2()) << 32 | (((power - divisor) << 32) / divisor + 1)
+            }
+            Self::Lead { axis } => launch.lead(axis, schedule),
+            Self::Span(view) => launch.span(view),
+            Self::CopyBytes => launch.copy_bytes(),
+            Self::ScratchBytes => launch.quantities.scratch_bytes,
+        }
+    }
+}
+
+impl Emitter<'_> {
+    /// Gives the parameter's name. `declaration` is its type.
+    pub(super) fn parameter(&mut self, parameter: Parameter, declaration: &str) -> String {
+        let known = self.parameters.iter().position(|(other, _)| *other == parameter);
+        let name = format!("p{}", known.unwrap_or(self.parameters.len()));
+        if known.is_none() {
+            self.parameters.push((parameter, format!("{declaration} {name}")));
+        }
+        name
+    }
+
+    /// The word of a number that is a constant in this variant.
+    pub(super) fn specialised(&self, number: Number) -> Option<u64> {
+        let structural = if let Number::Input(input) = number { self.launch.usage.structural[input.0] } else { true };
+        (self.options.specialise && structural).then(|| number.word(&self.launch, self.options.schedule))
+    }
+
+    pub(super) fn number(&mut self, number: Number, ty: Scalar) -> String {
+        match self.specialised(number) {
+            Some(word) => literal(Constant::integer(ty, word.into())),
+            None => self.parameter(Parameter::Number(number, ty), if ty == Scalar::Bool { "u8" } else { c_type(ty) }),
+        }
+    }
+
+    pub(super) fn memory(&mut self, memory: Memory) -> String {
+        let declaration = match memory {
+            Memory::Control => "PL_GLOBAL u32*",
+            Memory::Spill => "PL_GLOBAL u8*",
+            Memory::Slots | Memory::Mailbox | Memory::Fault => "PL_GLOBAL u64*",
+        };
+        self.parameter(Parameter::Memory(memory), declaration)
+    }
+}

@@ -1,0 +1,160 @@
+//! Statements and control flow.
+
+use super::expression::c_type;
+use super::{Abandon, Emitter, Memory, Parameter, put};
+use crate::ir::{Block, End, Operand, SiteId, Stmt, Test, ValueId};
+use crate::scalar::Scalar;
+
+impl Emitter<'_> {
+    /// Emits the block's statements, and then `finish` with what it yields if it runs to its end.
+    pub(super) fn block(&mut self, block: &Block, finish: impl FnOnce(&mut Self, &[Operand])) {
+        block.statements.iter().for_each(|statement| self.statement(statement));
+        match &block.end {
+            End::Yield(yields) => finish(self, yields),
+            End::Break(label) => put!(self, "goto {};", self.labels[label]),
+            End::Unreachable => {}
+        }
+    }
+
+    /// Emits a block that a failed check leaves, after setting `flag`.
+    pub(super) fn abandonable(
+        &mut self,
+        block: &Block,
+        flag: Option<String>,
+        finish: impl FnOnce(&mut Self, &[Operand]),
+    ) {
+        let label = self.fresh_name("abandon");
+        let outer = std::mem::replace(&mut self.abandon, Abandon { label: label.clone(), flag });
+        put!(self, "{{");
+        self.block(block, finish);
+        put!(self, "}}");
+        self.abandon = outer;
+        if block.can_fail() {
+            put!(self, "{label}:;");
+        }
+    }
+
+    pub(super) fn define(&mut self, value: ValueId, expression: &str) {
+        put!(self, "const {} v{} = {expression};", c_type(self.held_as(Operand::Value(value))), value.0);
+    }
+
+    fn statement(&mut self, statement: &Stmt) {
+        match *statement {
+            Stmt::Let(value, ref op) => {
+                let expression = self.operation(value, op);
+                self.define(value, &expression);
+            }
+            Stmt::SetLocal { local, index, value } => {
+                put!(self, "{} = {};", self.local(local, index), self.operand(value))
+            }
+            Stmt::Store(ref access, value) => {
+                put!(self, "{} = {};", self.element(access, self.kernel.tables.type_of(value)), self.operand(value));
+            }
+            Stmt::Atomic { result, op, ref access, operand } => self.atomic(result, op, access, operand),
+            Stmt::Check(site, test) => self.check(site, test),
+            Stmt::If { condition, ref then, ref otherwise, ref results } => {
+                self.branch(condition, then, otherwise, results)
+            }
+            Stmt::For { index, start, end, inclusive, ref body } => {
+                self.counted_loop(index, start, end, inclusive, body)
+            }
+            Stmt::Loop(ref body) => {
+                put!(self, "for (;;) {{");
+                // C may assume that a loop ends, and so run code that the analyses took to be out of reach.
+                put!(self, "pl_may_not_end();");
+                self.block(body, |_, _| {});
+                put!(self, "}}");
+            }
+            Stmt::Scope(label, ref body) => {
+                let name = self.fresh_name("leave");
+                self.labels.insert(label, name.clone());
+                put!(self, "{{");
+                self.block(body, |_, _| {});
+                put!(self, "}}");
+                put!(self, "{name}:;");
+            }
+            Stmt::Scratch(view) => self.scratch(view),
+            Stmt::Region(ref region) => self.region(region),
+            Stmt::Barrier => put!(self, "pl_barrier();"),
+        }
+    }
+
+    fn check(&mut self, site: SiteId, test: Test) {
+        let (passes, details) = match test {
+            Test::InBounds { index, extent } => {
+                // A negative index becomes a large unsigned one.
+                let both_fit = self.held_as(index).size() <= 4 && self.is_narrow(extent);
+                let ty = if both_fit { Scalar::U32 } else { Scalar::U64 };
+                let [wide_index, wide_extent] = [index, extent].map(|operand| self.operand_as(operand, Scalar::U64));
+                (
+                    format!("{} < {}", self.operand_as(index, ty), self.operand_as(extent, ty)),
+                    format!("{wide_index}, {wide_extent}"),
+                )
+            }
+            Test::NoOverflow(op, a, b) => (self.no_overflow(op, a, b), "0, 0".into()),
+            Test::Holds(condition) => (self.operand(condition), "0, 0".into()),
+        };
+        self.need_helper(include_str!("c/fault.h").into());
+        let (control, record) = (self.memory(Memory::Control), self.memory(Memory::Fault));
+        let serial = self.parameter(Parameter::Serial, "u64");
+        put!(self, "if (!({passes})) {{");
+        put!(self, "pl_fail({control}, {record}, {serial}, {}, {details});", site.0);
+        if let Some(flag) = self.abandon.flag.clone() {
+            put!(self, "{flag} = true;");
+        }
+        put!(self, "goto {};", self.abandon.label);
+        put!(self, "}}");
+    }
+
+    fn branch(&mut self, condition: Operand, then: &Block, otherwise: &Block, results: &[ValueId]) {
+        for result in results {
+            put!(self, "{} v{};", c_type(self.held_as(Operand::Value(*result))), result.0);
+        }
+        let assign = |this: &mut Self, yields: &[Operand]| {
+            for (result, operand) in results.iter().zip(yields) {
+                put!(this, "v{} = {};", result.0, this.operand_as(*operand, this.held_as(Operand::Value(*result))));
+            }
+        };
+        put!(self, "if ({}) {{", self.operand(condition));
+        self.block(then, assign);
+        if !(otherwise.statements.is_empty() && results.is_empty() && matches!(otherwise.end, End::Yield(_))) {
+            put!(self, "}} else {{");
+            self.block(otherwise, assign);
+        }
+        put!(self, "}}");
+    }
+
+    fn counted_loop(&mut self, index: ValueId, start: Operand, end: Operand, inclusive: bool, body: &Block) {
+        let own = self.kernel.tables.values[index.0];
+        let narrow = self.is_narrow(Operand::Value(index)) && self.common_type(start, end) == Scalar::I32;
+        let ty = if narrow { Scalar::I32 } else { own };
+        let (first, limit) = (self.operand_as(start, ty), self.operand_as(end, ty));
+        let counter = self.fresh_name("counter");
+        if self.unrolled_loop_size(start, end, body).is_some_and(|size| size <= self.unroll_budget) {
+            put!(self, "#pragma unroll");
+        }
+        put!(
+            self,
+            "for ({} {counter} = {first}; {counter} {} {limit}; ++{counter}) {{",
+            c_type(ty),
+            if inclusive { "<=" } else { "<" }
+        );
+        self.define(index, &counter);
+        self.block(body, |_, _| {});
+        // The counter must not step past the greatest value of its type.
+        if inclusive && !narrow {
+            put!(self, "if ({counter} == {limit}) break;");
+        }
+        put!(self, "}}");
+    }
+
+    /// The statements in a loop and those inside it once all are unrolled, where their trips are known.
+    fn unrolled_loop_size(&self, start: Operand, end: Operand, body: &Block) -> Option<usize> {
+        let trips = usize::try_from(self.known(end)? - self.known(start)? + 1).ok()?;
+        let sizes = body.statements.iter().map(|statement| match statement {
+            Stmt::For { start, end, body, .. } => self.unrolled_loop_size(*start, *end, body),
+            _ => Some(1 + statement.blocks().into_iter().map(super::size_of_block).sum::<usize>()),
+        });
+        trips.checked_mul(sizes.into_iter().try_fold(0_usize, |sum, size| sum.checked_add(size?))?)
+    }
+}

@@ -1,0 +1,179 @@
+//! The typed IR: structured control flow over scalar values that are each assigned once.
+//!
+//! Helpers are inlined and aggregates split by the time a kernel is in this form. No operation fails:
+//! integers wrap, and whatever Rust would check is an explicit [`Stmt::Check`] before it.
+
+mod fold;
+mod op;
+mod statement;
+mod walk;
+
+pub use fold::{Fold, FoldOp, accumulator_identity};
+pub use op::{Access, AtomicOp, Binary, Compare, Math, Op, Operand, Unary};
+pub use statement::{Block, End, Region, RegionAxis, RegionKind, Stmt, Test};
+
+use crate::refusal::Location;
+use crate::scalar::Scalar;
+use crate::syntax::{Checking, Type};
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident),* $(,)?) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $name(pub usize);
+    )*};
+}
+
+ids! {
+    /// A scalar that is assigned once.
+    ValueId,
+    /// A word that the launch supplies.
+    InputId,
+    /// A mutable variable.
+    LocalId,
+    ViewId,
+    /// A check that can fail.
+    SiteId,
+    /// A scope that can be left early.
+    Label,
+}
+
+#[derive(Clone, Debug)]
+pub struct Kernel {
+    pub location: Location,
+    pub pattern: Pattern,
+    pub axes: Vec<Axis>,
+    /// The iteration's number, counted in row-major order from zero.
+    pub position: ValueId,
+    /// The size hint, where each iteration is a team.
+    pub team_size: Option<InputId>,
+    /// One iteration. In a reduction or scan it yields an accumulator.
+    pub body: Block,
+    pub tables: Tables,
+}
+
+#[derive(Clone, Debug)]
+pub enum Pattern {
+    For,
+    Reduce(Vec<Fold>),
+    /// `consume` runs once `before`, the fold of all earlier iterations, is known. `own` is what the body yielded.
+    Scan {
+        folds: Vec<Fold>,
+        before: Vec<ValueId>,
+        own: Vec<ValueId>,
+        consume: Block,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Axis {
+    pub index: ValueId,
+    pub start: InputId,
+    pub len: InputId,
+}
+
+/// What the ids stand for.
+#[derive(Clone, Debug, Default)]
+pub struct Tables {
+    pub inputs: Vec<Scalar>,
+    pub values: Vec<Scalar>,
+    pub locals: Vec<Local>,
+    /// The captured views in order, then scratch.
+    pub views: Vec<View>,
+    pub sites: Vec<Site>,
+    pub labels: usize,
+}
+
+/// A variable, or one field across a local array.
+#[derive(Clone, Copy, Debug)]
+pub struct Local {
+    pub ty: Scalar,
+    pub len: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct View {
+    pub kind: ViewKind,
+    pub element: Type,
+    pub extents: Vec<Operand>,
+    pub strides: Vec<Operand>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ViewKind {
+    Plain,
+    /// `aliased` is not zero where another atomic view of the launch may share elements with this one.
+    Atomic {
+        aliased: InputId,
+    },
+    Scratch,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Site {
+    pub location: Location,
+    pub failure: Failure,
+    pub host: Checking,
+}
+
+/// What it means when a check fails.
+#[derive(Clone, Copy, Debug)]
+pub enum Failure {
+    /// `view` is `None` for a local array.
+    Bounds {
+        view: Option<ViewId>,
+        axis: usize,
+        index: Scalar,
+    },
+    Panic(&'static str),
+}
+
+impl Tables {
+    pub fn type_of(&self, operand: Operand) -> Scalar {
+        match operand {
+            Operand::Constant(constant) => constant.ty,
+            Operand::Input(input) => self.inputs[input.0],
+            Operand::Value(value) => self.values[value.0],
+        }
+    }
+
+    pub fn new_value(&mut self, ty: Scalar) -> ValueId {
+        self.values.push(ty);
+        ValueId(self.values.len() - 1)
+    }
+
+    pub fn new_local(&mut self, local: Local) -> LocalId {
+        self.locals.push(local);
+        LocalId(self.locals.len() - 1)
+    }
+
+    pub fn new_label(&mut self) -> Label {
+        self.labels += 1;
+        Label(self.labels - 1)
+    }
+}
+
+impl Kernel {
+    /// The body, and a scan's second half.
+    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+        let consume = if let Pattern::Scan { consume, .. } = &self.pattern { Some(consume) } else { None };
+        std::iter::once(&self.body).chain(consume)
+    }
+
+    pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
+        let consume = if let Pattern::Scan { consume, .. } = &mut self.pattern { Some(consume) } else { None };
+        std::iter::once(&mut self.body).chain(consume)
+    }
+
+    /// Visits every statement, outer ones first.
+    pub fn walk<'k>(&'k self, mut visit: impl FnMut(&'k Stmt)) {
+        self.blocks().for_each(|block| block.walk(&mut visit));
+    }
+
+    pub fn folds(&self) -> &[Fold] {
+        match &self.pattern {
+            Pattern::For => &[],
+            Pattern::Reduce(folds) | Pattern::Scan { folds, .. } => folds,
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Between the values that users see and the accumulators that devices fold.
+
+use super::{Lowered, Lowering, Value};
+use crate::ir::{Binary, Compare, Fold, FoldOp, Operand, ValueId, accumulator_identity};
+use crate::scalar::Scalar;
+use crate::syntax::Reducer;
+
+/// What turns a position back into an index.
+pub(super) struct Shape {
+    /// The start and length of each axis.
+    pub axes: Vec<(Operand, Operand)>,
+    /// Whether an index is an array.
+    pub boxed: bool,
+}
+
+pub(super) fn folds(reducer: Reducer) -> Vec<Fold> {
+    match reducer {
+        Reducer::Sum(ty) => vec![Fold { op: FoldOp::Sum, ty }],
+        Reducer::Min(ty) => vec![Fold { op: FoldOp::Min, ty }],
+        Reducer::Max(ty) => vec![Fold { op: FoldOp::Max, ty }],
+        Reducer::MinLoc(ty) => vec![Fold { op: FoldOp::MinLoc, ty }],
+        Reducer::Tuple(parts) => parts.iter().copied().flat_map(folds).collect(),
+    }
+}
+
+fn next(accumulator: &mut impl Iterator<Item = ValueId>) -> Operand {
+    Operand::Value(accumulator.next().expect("the accumulator was made for this reducer"))
+}
+
+/// The value that one iteration turned into `accumulator`.
+pub(super) fn contributed(reducer: Reducer, accumulator: &mut impl Iterator<Item = ValueId>) -> Value {
+    if let Reducer::Tuple(parts) = reducer {
+        return Value::tuple(parts.iter().map(|part| contributed(*part, accumulator)));
+    }
+    let value = next(accumulator);
+    if let Reducer::MinLoc(_) = reducer {
+        next(accumulator);
+    }
+    Value::Scalar(value)
+}
+
+impl Lowering<'_> {
+    pub(super) fn new_accumulator(&mut self, folds: &[Fold]) -> Vec<ValueId> {
+        accumulator_identity(folds).map(|scalar| self.tables.new_value(scalar.ty)).collect()
+    }
+
+    /// The accumulator of one iteration's value.
+    pub(super) fn contribution(&self, reducer: Reducer, value: &Value, position: ValueId) -> Lowered<Vec<Operand>> {
+        let mut accumulator = Vec::new();
+        for (fold, scalar) in folds(reducer).into_iter().zip(self.data(value)?) {
+            accumulator.push(scalar);
+            accumulator.extend((fold.op == FoldOp::MinLoc).then_some(Operand::Value(position)));
+        }
+        Ok(accumulator)
+    }
+
+    /// The result that `accumulator` stands for.
+    pub(super) fn finish(
+        &mut self,
+        reducer: Reducer,
+        accumulator: &mut impl Iterator<Item = ValueId>,
+        shape: &Shape,
+    ) -> Value {
+        match reducer {
+            Reducer::Tuple(parts) => Value::tuple(parts.iter().map(|part| self.finish(*part, accumulator, shape))),
+            Reducer::MinLoc(_) => {
+                let (value, position) = (next(accumulator), next(accumulator));
+                let found = self.compare(Compare::Ne, position, Operand::integer(Scalar::U64, -1));
+                Value::option(found, Value::tuple([Value::Scalar(value), self.index_at(position, shape)]))
+            }
+            Reducer::Sum(_) | Reducer::Min(_) | Reducer::Max(_) => Value::Scalar(next(accumulator)),
+        }
+    }
+
+    fn index_at(&mut self, mut position: Operand, shape: &Shape) -> Value {
+        let mut indices = Vec::new();
+        for (axis, &(start, len)) in shape.axes.iter().enumerate().rev() {
+            let mut step = position;
+            if axis > 0 {
+                let len = self.binary(Binary::Max, len, Operand::usize(1));
+                step = self.binary(Binary::Rem, position, len);
+                position = self.binary(Binary::Div, position, len);
+            }
+            let step = self.cast(step, self.tables.type_of(start));
+            indices.insert(0, Value::Scalar(self.binary(Binary::Add, start, step)));
+        }
+        if shape.boxed { Value::Array(indices) } else { indices.remove(0) }
+    }
+}

@@ -1,0 +1,15 @@
+//! Rewrites of the IR. Each file states the rule that makes its pass legal.
+
+mod barriers;
+mod checks;
+mod dead_code;
+mod fuse;
+mod jam;
+mod simplify;
+
+pub(crate) use barriers::{ends_with_barrier, insert_barriers};
+pub(crate) use checks::remove_proven_checks;
+pub(crate) use dead_code::{remove_dead_code, sweep};
+pub(crate) use fuse::fuse_multiply_adds;
+pub(crate) use jam::jam;
+pub(crate) use simplify::assume;

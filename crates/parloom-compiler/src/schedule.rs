@@ -1,0 +1,210 @@
+//! How a launch is laid over a GPU's threads.
+
+use crate::analysis::{Facts, Gathering, Quantities, SCRATCH_ALIGN, Usage};
+use crate::emit::accumulator_words;
+use crate::ir::{FoldOp, Kernel, Operand, Pattern, ViewId};
+
+/// The work of an iteration that is too light to hide a load's latency on its own.
+const LIGHT_WORK: u64 = 64;
+
+/// Shared memory set aside for the collectives' own use.
+const RESERVED_SHARED_BYTES: u64 = 8 << 10;
+
+/// The most global memory that the scratch of the teams in flight takes, unless one team needs more.
+const SPILL_BYTES: u64 = 1 << 30;
+
+/// What the compiler needs to know of a GPU.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub warp: u32,
+    /// The threads that can be resident at once on the whole device.
+    pub resident_threads: u32,
+    pub block_threads: u32,
+    /// The shared memory that one block may have.
+    pub shared_bytes: u64,
+}
+
+/// The part of a launch's layout that generated code depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Schedule {
+    pub mapping: Mapping,
+    /// Threads in a block: a whole number of warps.
+    pub block: u32,
+    pub warp: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mapping {
+    /// One thread for each iteration, in row-major order.
+    Direct,
+    /// A bounded grid steps through the iterations.
+    Strided { unroll: u32 },
+    /// A block covers `width` of the last axis and the rest of its threads go along the one before.
+    /// Each thread takes `rows` neighbours along the first axis.
+    Tiled { width: u32, rows: u32 },
+    /// Each block scans one tile, of `items` iterations a thread.
+    Scan { items: u32 },
+    /// A block for each team.
+    Teams { spill: bool },
+}
+
+/// The part that changes freely between launches.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Geometry {
+    pub blocks: u64,
+    pub shared_bytes: u64,
+    /// For partial results that pass between blocks.
+    pub slot_bytes: u64,
+    /// For scratch that does not fit on chip.
+    pub spill_bytes: u64,
+}
+
+/// One launch, with what was proved about it. Its space is not empty.
+#[derive(Clone, Copy)]
+pub struct Launch<'a> {
+    pub kernel: &'a Kernel,
+    pub usage: &'a Usage,
+    pub facts: &'a Facts,
+    pub inputs: &'a [u64],
+    pub quantities: Quantities,
+}
+
+impl Schedule {
+    /// How many steps along `axis` one block of a tiled launch covers.
+    pub(crate) fn tile_extent(self, axis: usize, rank: usize) -> u32 {
+        let Mapping::Tiled { width, rows } = self.mapping else { return 1 };
+        let threads = match rank - axis {
+            1 => width,
+            2 => self.block / width,
+            _ => 1,
+        };
+        threads * if axis == 0 { rows } else { 1 }
+    }
+}
+
+/// The views whose atomic updates each block gathers in shared memory. Two at their largest fit on every GPU.
+pub(crate) fn copied_views(facts: &Facts) -> impl Iterator<Item = (ViewId, FoldOp)> {
+    let copied = facts.views.iter().enumerate().filter_map(|(view, facts)| match facts.gathering {
+        Gathering::Copies(op) => Some((ViewId(view), op)),
+        _ => None,
+    });
+    copied.take(2)
+}
+
+impl Launch<'_> {
+    pub fn count(&self) -> u64 {
+        (0..self.kernel.axes.len()).map(|axis| self.len(axis)).product()
+    }
+
+    pub(crate) fn len(&self, axis: usize) -> u64 {
+        self.inputs[self.kernel.axes[axis].len.0]
+    }
+
+    /// The steps by which tiles start before `axis` does, so that a warp's accesses begin on a cache line.
+    pub(crate) fn lead(&self, axis: usize, schedule: Schedule) -> u64 {
+        let aligned = matches!(schedule.mapping, Mapping::Tiled { .. }) && axis + 1 == self.kernel.axes.len();
+        if aligned { self.inputs[self.kernel.axes[axis].start.0] % u64::from(schedule.warp) } else { 0 }
+    }
+
+    /// The tiles along `axis`, which are single iterations unless the launch is tiled.
+    pub(crate) fn tiles(&self, axis: usize, schedule: Schedule) -> u64 {
+        (self.len(axis) + self.lead(axis, schedule)).div_ceil(schedule.tile_extent(axis, self.kernel.axes.len()).into())
+    }
+
+    /// The elements from a captured view's first to its last.
+    pub(crate) fn span(&self, view: ViewId) -> u64 {
+        let word = |operand: &Operand| if let Operand::Input(input) = operand { self.inputs[input.0] } else { 0 };
+        let view = &self.kernel.tables.views[view.0];
+        let reach = view
+            .extents
+            .iter()
+            .zip(&view.strides)
+            .map(|(extent, stride)| Some(word(extent).checked_sub(1)? * word(stride)));
+        reach.sum::<Option<u64>>().map_or(0, |reach| reach + 1)
+    }
+
+    /// The shared memory that private copies take, ahead of scratch.
+    pub(crate) fn copy_bytes(&self) -> u64 {
+        let bytes = |view: ViewId| self.span(view) * self.kernel.tables.views[view.0].element.size() as u64;
+        copied_views(self.facts).map(|(view, _)| bytes(view).next_multiple_of(SCRATCH_ALIGN as u64)).sum()
+    }
+
+    fn gathers(&self) -> bool {
+        self.facts.views.iter().any(|view| view.gathering != Gathering::None)
+    }
+
+    /// `hot` says that the code will be specialised to this launch's structural inputs.
+    ///
+    /// A reduction or scan gets the same schedule hot or cold, and so the same order of additions.
+    pub fn schedule(&self, limits: &Limits, hot: bool) -> Schedule {
+        let (kernel, rank) = (self.kernel, self.kernel.axes.len());
+        if let Some(hint) = kernel.team_size {
+            return self.team_schedule(self.inputs[hint.0], limits);
+        }
+        let light = !self.usage.has_loops && self.quantities.work <= LIGHT_WORK;
+        let strided = Mapping::Strided { unroll: if light { 4 } else { 1 } };
+        let (mapping, block) = match &kernel.pattern {
+            Pattern::Scan { folds, .. } if light && accumulator_words(folds) <= 4 => (Mapping::Scan { items: 16 }, 256),
+            Pattern::Scan { .. } => (Mapping::Scan { items: 1 }, 256),
+            Pattern::Reduce(_) => (strided, if light { 512 } else { 256 }),
+            Pattern::For if self.gathers() => (strided, 512),
+            Pattern::For if !self.usage.token_pools.is_empty() || self.count() >= 1 << 30 => (strided, 256),
+            Pattern::For
+                if rank >= 2 && self.usage.shares_loads && self.len(rank - 1) >= 48 && self.len(rank - 2) >= 4 =>
+            {
+                let rows = if hot && self.len(0) >= 64 && self.count() >= 8 * u64::from(limits.resident_threads) {
+                    4
+                } else {
+                    1
+                };
+                (Mapping::Tiled { width: 64, rows }, 256)
+            }
+            Pattern::For => (Mapping::Direct, 256),
+        };
+        Schedule { mapping, block: limits.block_threads.min(block), warp: limits.warp }
+    }
+
+    fn team_schedule(&self, hint: u64, limits: &Limits) -> Schedule {
+        let wanted = if hint > 0 { hint } else { self.quantities.widest_region.clamp(1, 256).next_power_of_two() };
+        let block = (wanted.min(limits.block_threads.into()) as u32).next_multiple_of(limits.warp);
+        let on_chip = self.quantities.scratch_bytes.saturating_add(self.copy_bytes() + RESERVED_SHARED_BYTES);
+        Schedule { mapping: Mapping::Teams { spill: on_chip > limits.shared_bytes }, block, warp: limits.warp }
+    }
+
+    pub fn geometry(&self, schedule: Schedule, limits: &Limits) -> Geometry {
+        let (count, block) = (self.count(), u64::from(schedule.block));
+        let slot = 8 * accumulator_words(self.kernel.folds()) as u64;
+        // A thread's number is its token, so the grid is no larger than any pool.
+        let tokens = self.usage.token_pools.iter().map(|pool| self.inputs[pool.0] / block).min();
+        let resident = (u64::from(limits.resident_threads) / block).min(tokens.unwrap_or(u64::MAX)).max(1);
+        let mut geometry = Geometry { shared_bytes: self.copy_bytes(), ..Geometry::default() };
+        match schedule.mapping {
+            Mapping::Direct => geometry.blocks = count.div_ceil(block),
+            Mapping::Tiled { .. } => {
+                geometry.blocks = (0..self.kernel.axes.len()).map(|axis| self.tiles(axis, schedule)).product();
+            }
+            Mapping::Strided { unroll } => {
+                // Every block of a reduction costs a partial result, so light iterations come several to a thread.
+                let each = if slot > 0 && unroll > 1 { 8 } else { 1 };
+                geometry.blocks = count.div_ceil(block * each).min(resident);
+                geometry.slot_bytes = geometry.blocks * slot;
+            }
+            Mapping::Scan { items } => {
+                geometry.blocks = count.div_ceil(block * u64::from(items));
+                geometry.slot_bytes = (geometry.blocks + 2 * geometry.blocks.div_ceil(schedule.warp.into())) * slot;
+            }
+            Mapping::Teams { spill } => {
+                let scratch = self.quantities.scratch_bytes;
+                geometry.blocks =
+                    count.min(if spill || tokens.is_some() || self.gathers() { resident } else { 1 << 20 });
+                if spill {
+                    geometry.blocks = geometry.blocks.min(SPILL_BYTES / scratch.max(1)).max(1);
+                    geometry.spill_bytes = geometry.blocks * scratch;
+                } else {
+                    geometry.shared_bytes += scratch;
+                }
+            }
+        }
+        geometry
+    }
+}

@@ -1,0 +1,73 @@
+//! `parallel_for!`, `parallel_reduce!` and `parallel_scan!`
+
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::quote;
+use syn::parse::{Parse, ParseStream};
+use syn::punctuated::Punctuated;
+use syn::{Error, Expr, Result, Token};
+
+use crate::translate::{SpaceSyntax, Translator, hidden, ungrouped};
+
+/// `$crate pattern arguments`
+pub struct Invocation {
+    parloom: TokenTree,
+    pattern: Ident,
+    arguments: Vec<Expr>,
+}
+
+impl Parse for Invocation {
+    fn parse(input: ParseStream<'_>) -> Result<Self> {
+        let (parloom, pattern) = (input.parse()?, input.parse()?);
+        let arguments = Punctuated::<Expr, Token![,]>::parse_terminated(input)?.into_iter().collect();
+        Ok(Self { parloom, pattern, arguments })
+    }
+}
+
+pub fn expand(Invocation { parloom, pattern, arguments }: &Invocation) -> Result<TokenStream> {
+    let (reducers, arities, usage): (_, &[usize], _) = match pattern.to_string().as_str() {
+        "parallel_for" => (0, &[1], "|index| body"),
+        "parallel_reduce" => (1, &[1], "reducer, |index| value"),
+        _ => (1, &[1, 3], "reducer, |index| value, |index, before, value| body"),
+    };
+    let expected = format!("expected `{pattern}!(device, label, space, {usage})`");
+    let ([device, label, space, rest @ ..], true) = (&arguments[..], arguments.len() == 3 + reducers + arities.len())
+    else {
+        return Err(Error::new(proc_macro2::Span::call_site(), expected));
+    };
+    let (reducer, closures) = rest.split_at(reducers);
+
+    let private = quote!(#parloom::__private);
+    let mut translator = Translator::for_kernel(private.clone(), SpaceSyntax::of(space));
+    let mut bodies = Vec::new();
+    for (closure, &arity) in closures.iter().zip(arities) {
+        match ungrouped(closure) {
+            Expr::Closure(closure) if closure.inputs.len() == arity => bodies.push(translator.kernel_body(closure)?),
+            _ => return Err(Error::new_spanned(closure, format!("{expected}, with the closure written in place"))),
+        }
+    }
+    translator.refuse_definite_races()?;
+
+    let (context, opened) = (hidden("context"), translator.capture_pattern());
+    let closures = bodies.iter().map(|body| {
+        let (parameters, output, body) = (&body.parameters, &body.output, &body.host);
+        quote!(#[inline(always)] move |#context: #private::Context, #opened, #parameters| #output { #body })
+    });
+    let (preamble, captures) = (translator.preamble(), translator.capture_values());
+    let definition = translator.definition(quote!(Value), bodies.iter().map(|body| &body.tree));
+    let [device_, label_, space_, reducer_, kernel] = ["device", "label", "space", "reducer", "kernel"].map(hidden);
+    let reducer_: Vec<_> = reducer.iter().map(|_| &reducer_).collect();
+    // A `match` keeps the arguments' temporaries alive. None of the user's tokens is inside `unsafe`.
+    Ok(quote! {
+        match (#private::device(&#device), #private::label(&#label), #space, #(#reducer)*) {
+            (#device_, #label_, #space_, #(#reducer_)*) => {
+                #preamble
+                let #kernel = #private::#pattern(#space_, #(#reducer_,)* #captures, #(#closures,)* move || #definition);
+                // SAFETY: the closures and the definition were made from the same tokens.
+                unsafe {
+                    static PROGRAMS: #private::Programs = #private::Programs::new();
+                    #private::launch(#device_, #label_, &PROGRAMS, #kernel)
+                }
+            }
+        }
+    })
+}

@@ -1,0 +1,37 @@
+//! The macros inside parloom. Use them through that crate.
+//!
+//! A kernel or `#[portable]` function becomes two things: the host's code, and a constant tree from which the IR is
+//! built. Each expression whose type or callee matters is tied, in the host's code, to a zero-sized slot that the tree
+//! refers to. So there is one copy of the body, and the IR has the very types that rustc gave the host.
+//! The macros prove nothing; their errors about races are only early warnings of what a launch would refuse.
+
+mod derive;
+mod kernel;
+mod operator;
+mod portable;
+mod translate;
+
+use proc_macro::TokenStream;
+use syn::parse_macro_input;
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn kernel(input: TokenStream) -> TokenStream {
+    kernel::expand(&parse_macro_input!(input)).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Makes a function, or the functions of an `impl` block, callable from kernels.
+#[proc_macro_attribute]
+pub fn portable(options: TokenStream, item: TokenStream) -> TokenStream {
+    let item: syn::Item = parse_macro_input!(item);
+    let expanded = syn::parse(options).and_then(|host| portable::expand(host, &item));
+    // The item stays on an error, so that its users add no errors of their own.
+    let with_item = |error: syn::Error| [error.into_compile_error(), quote::quote!(#item)].into_iter().collect();
+    expanded.unwrap_or_else(with_item).into()
+}
+
+/// Makes a struct of portable fields a kernel value and an array element.
+#[proc_macro_derive(Portable)]
+pub fn derive_portable(input: TokenStream) -> TokenStream {
+    derive::expand(&parse_macro_input!(input)).unwrap_or_else(syn::Error::into_compile_error).into()
+}

@@ -1,0 +1,235 @@
+//! One walk over a body that gives both its host code and its tree. What it does not know, it refuses.
+
+mod call;
+mod capture;
+mod class;
+mod control;
+mod expr;
+mod pattern;
+mod place;
+mod races;
+mod scope;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::visit::Visit;
+use syn::{Attribute, Block, Error, Expr, ExprClosure, FnArg, Item, Member, Result, ReturnType, Signature, Stmt};
+
+use capture::Capture;
+use class::Class;
+use control::Exit;
+use races::Races;
+pub use races::SpaceSyntax;
+use scope::Scopes;
+
+/// An expression in both forms. `host` binds as tightly as a call, or is in brackets.
+pub struct Translated {
+    pub host: TokenStream,
+    pub tree: TokenStream,
+    class: Class,
+}
+
+pub struct KernelBody {
+    pub parameters: TokenStream,
+    pub output: TokenStream,
+    pub host: TokenStream,
+    pub tree: TokenStream,
+}
+
+pub struct FunctionBody {
+    /// The constants and imports at the top level, which the definition must see too.
+    pub items: Vec<Item>,
+    pub output: TokenStream,
+    pub receiver: TokenStream,
+    pub host: TokenStream,
+    pub tree: TokenStream,
+}
+
+pub struct Translator {
+    /// The path of `parloom::__private`.
+    private: TokenStream,
+    scopes: Scopes,
+    /// `None` in a function, whose free names can only be constants.
+    captures: Option<Vec<Capture>>,
+    /// For each slot, its declaration and the expression that reads it.
+    slots: Vec<(TokenStream, TokenStream)>,
+    exits: Vec<Exit>,
+    labels: u32,
+    races: Races,
+}
+
+/// A name that the user's code can neither see nor shadow.
+pub fn hidden(name: &str) -> Ident {
+    Ident::new(&format!("__parloom_{name}"), Span::mixed_site())
+}
+
+pub fn twin_name(function: &Ident) -> Ident {
+    format_ident!("__portable_{}", function.unraw(), span = function.span())
+}
+
+/// The expression inside any brackets, visible or not.
+pub fn ungrouped(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::Group(group) => ungrouped(&group.expr),
+        Expr::Paren(paren) => ungrouped(&paren.expr),
+        _ => expr,
+    }
+}
+
+pub fn member_tree(member: &Member) -> TokenStream {
+    match member {
+        Member::Named(name) => {
+            let name = name.unraw().to_string();
+            quote!(Member::Named(#name))
+        }
+        Member::Unnamed(syn::Index { index, .. }) => quote!(Member::Index(#index)),
+    }
+}
+
+fn line(span: Span) -> TokenStream {
+    quote_spanned!(span=> ::core::line!())
+}
+
+fn optional(tree: Option<impl ToTokens>) -> TokenStream {
+    tree.map_or(quote!(None), |tree| quote!(Some(#tree)))
+}
+
+fn refuse<T>(tokens: impl ToTokens, message: &str) -> Result<T> {
+    Err(Error::new_spanned(tokens, message))
+}
+
+/// Finds an attribute that could change what code means, such as `cfg`.
+struct ActiveAttribute<'a>(Option<&'a Attribute>);
+
+impl<'a> Visit<'a> for ActiveAttribute<'a> {
+    fn visit_attribute(&mut self, attribute: &'a Attribute) {
+        let inert = ["allow", "expect", "warn", "deny", "doc"].iter().any(|name| attribute.path().is_ident(name));
+        self.0 = self.0.or((!inert).then_some(attribute));
+    }
+}
+
+fn refuse_attributes<'a>(visit: impl FnOnce(&mut ActiveAttribute<'a>)) -> Result<()> {
+    let mut found = ActiveAttribute(None);
+    visit(&mut found);
+    found.0.map_or(Ok(()), |attribute| {
+        refuse(attribute, "this attribute cannot stand inside a kernel; put it on the statement or function outside")
+    })
+}
+
+impl Translator {
+    pub fn for_function(private: TokenStream) -> Self {
+        let (scopes, slots, exits, races) = Default::default();
+        Self { private, scopes, captures: None, slots, exits, labels: 0, races }
+    }
+
+    pub fn for_kernel(private: TokenStream, space: SpaceSyntax) -> Self {
+        Self { captures: Some(Vec::new()), races: Races::over(space), ..Self::for_function(private) }
+    }
+
+    pub fn kernel_body(&mut self, closure: &ExprClosure) -> Result<KernelBody> {
+        refuse_attributes(|finder| finder.visit_expr_closure(closure))?;
+        // After the index come a scan's running values.
+        let classes = std::iter::once(Class::Index { axis: 0, offset: 0 }).chain(std::iter::repeat(Class::Opaque));
+        let Translated { host, tree, .. } = self.closure_parts(closure, classes)?;
+        Ok(KernelBody {
+            parameters: closure.inputs.to_token_stream(),
+            output: closure.output.to_token_stream(),
+            host,
+            tree,
+        })
+    }
+
+    /// `this` stands for `self` where the body is not in a method.
+    pub fn function_body(&mut self, signature: &Signature, body: &Block, this: Option<Ident>) -> Result<FunctionBody> {
+        refuse_attributes(|finder| {
+            finder.visit_signature(signature);
+            finder.visit_block(body);
+        })?;
+        let (mut items, mut statements) = (Vec::new(), Vec::new());
+        for statement in &body.stmts {
+            match statement {
+                Stmt::Item(item @ (Item::Const(_) | Item::Use(_))) => items.push(item.clone()),
+                other => statements.push(other.clone()),
+            }
+        }
+        let mut receiver = quote!(Value);
+        let mut parameters = Vec::new();
+        for input in &signature.inputs {
+            parameters.push(match input {
+                FnArg::Receiver(own) => {
+                    let by_reference =
+                        if let syn::Type::Reference(reference) = &*own.ty { Some(reference) } else { None };
+                    if by_reference.is_some_and(|reference| reference.mutability.is_some()) {
+                        receiver = quote!(Mutable);
+                    }
+                    let (variable, mutable) =
+                        (self.scopes.bind_self(this.clone()), own.reference.is_none() && own.mutability.is_some());
+                    quote!(Pattern::Bind { variable: #variable, mutable: #mutable })
+                }
+                FnArg::Typed(typed) => self.binding_pattern(&typed.pat, Class::Affine)?,
+            });
+        }
+        let label = syn::Lifetime::new("'__parloom_body", Span::mixed_site());
+        self.exits.push(Exit::Function(label.clone()));
+        let Translated { host, tree, .. } = self.statements(&statements, None)?;
+        let output = if let ReturnType::Type(_, ty) = &signature.output { ty.to_token_stream() } else { quote!(()) };
+        let tree = quote!(Expr::Closure { parameters: &[#(#parameters),*], body: &#tree });
+        Ok(FunctionBody { items, output, receiver, host: quote!(#label: #host), tree })
+    }
+
+    /// What must precede the host code: imports, the check of names, and the slots.
+    pub fn preamble(&self) -> TokenStream {
+        let (private, skeleton) = (&self.private, self.scopes.skeleton(&self.private));
+        let (names, slots) = (self.capture_names(), self.slots.iter().map(|(declaration, _)| declaration));
+        quote! {
+            #[allow(unused_imports)]
+            use #private::methods::*;
+            #skeleton
+            #names
+            #(#slots)*
+        }
+    }
+
+    /// An expression that gives the `Definition`.
+    pub fn definition<'a>(
+        &self,
+        receiver: TokenStream,
+        bodies: impl IntoIterator<Item = &'a TokenStream>,
+    ) -> TokenStream {
+        let (private, bodies, resolved) = (&self.private, bodies.into_iter(), self.slots.iter().map(|(_, read)| read));
+        quote! {
+            #private::definition(
+                {
+                    use ::core::option::Option::{None, Some};
+                    use #private::tree::*;
+                    static FUNCTION: Function = Function {
+                        file: ::core::file!(),
+                        line: ::core::line!(),
+                        overflow_checks: ::core::cfg!(debug_assertions),
+                        receiver: Receiver::#receiver,
+                        bodies: &[#(#bodies),*],
+                    };
+                    &FUNCTION
+                },
+                [#(#resolved),*],
+            )
+        }
+    }
+
+    /// Declares a slot of type `kind`, which `read` resolves. Gives its number and name.
+    fn slot(&mut self, span: Span, kind: TokenStream, read: TokenStream) -> (u32, Ident) {
+        let (number, private) = (self.slots.len() as u32, &self.private);
+        let mut name = hidden(&format!("slot{number}"));
+        name.set_span(name.span().located_at(span));
+        self.slots.push((quote!(let #name = #private::#kind::new();), quote!(#name.#read)));
+        (number, name)
+    }
+
+    /// A slot for a constant whose type needs no inference.
+    fn plain_constant(&mut self, value: impl ToTokens) -> u32 {
+        let private = &self.private;
+        self.slots.push((TokenStream::new(), quote!(#private::Slot::new().constant(#value))));
+        self.slots.len() as u32 - 1
+    }
+}

@@ -1,0 +1,116 @@
+//! Places: variables, captures, fields and elements.
+
+use proc_macro2::Ident;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{Expr, ExprIndex, ExprPath, Result, UnOp};
+
+use super::capture::capture_name;
+use super::races::Access;
+use super::{Class, Translated, Translator, line, member_tree, refuse, ungrouped};
+
+/// What is about to be done to a place.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Use {
+    Read,
+    /// It is assigned, or a field of it is.
+    Assign,
+    /// It is borrowed mutably, or an element of it is written.
+    Modify,
+}
+
+impl Translator {
+    /// Gives `None` where `expr` is not a place.
+    pub(super) fn place(&mut self, expr: &Expr, usage: Use) -> Result<Option<Translated>> {
+        if let Some(number) = self.capture(expr, usage != Use::Read) {
+            if usage == Use::Assign {
+                return refuse(
+                    expr,
+                    "every iteration would write this captured variable; combine the values with `parallel_reduce!`, \
+                     or write to an element of an array",
+                );
+            }
+            let (mut name, number) = (capture_name(number), number as u32);
+            name.set_span(name.span().located_at(syn::spanned::Spanned::span(expr)));
+            return Ok(Some(Translated {
+                host: quote!(#name),
+                tree: quote!(Expr::Capture(#number)),
+                class: Class::Fixed,
+            }));
+        }
+        Ok(Some(match ungrouped(expr) {
+            Expr::Path(path) => self.path(path, usage)?,
+            Expr::Field(field) => {
+                let Translated { host, tree, class } = self.place_or_value(&field.base, usage)?;
+                let (member, member_tree) = (&field.member, member_tree(&field.member));
+                let tree = quote!(Expr::Field { base: &#tree, member: #member_tree });
+                Translated { host: quote!(#host.#member), tree, class: class.with(Class::Fixed) }
+            }
+            Expr::Unary(syn::ExprUnary { op: star @ UnOp::Deref(_), expr, .. }) => {
+                let Translated { host, tree, class } = self.place_or_value(expr, usage)?;
+                Translated { host: quote!((#star #host)), tree: quote!(Expr::Deref(&#tree)), class }
+            }
+            Expr::Index(index) => self.element(index, usage)?,
+            _ => return Ok(None),
+        }))
+    }
+
+    pub(super) fn place_or_value(&mut self, expr: &Expr, usage: Use) -> Result<Translated> {
+        self.place(expr, usage)?.map_or_else(|| self.value(ungrouped(expr)), Ok)
+    }
+
+    fn path(&mut self, path: &ExprPath, usage: Use) -> Result<Translated> {
+        let name = path.path.get_ident().filter(|_| path.qself.is_none());
+        if let Some(binding) = name.and_then(|name| self.scopes.resolve(name)) {
+            let (host, variable) = (binding.renamed.as_ref().or(name).to_token_stream(), binding.variable);
+            return Ok(Translated { host, tree: quote!(Expr::Variable(#variable)), class: binding.class });
+        }
+        if usage != Use::Read {
+            return refuse(path, "a kernel cannot change a constant or a static; pass it an array to write to");
+        }
+        if let Some(none) = name.filter(|name| *name == "None") {
+            let (number, slot) = self.slot(none.span(), quote!(Slot), quote!(ty()));
+            return Ok(Translated {
+                host: quote!(#slot.none()),
+                tree: quote!(Expr::None(#number)),
+                class: Class::Fixed,
+            });
+        }
+        Ok(self.constant(path, Class::Fixed))
+    }
+
+    fn element(&mut self, expr: &ExprIndex, usage: Use) -> Result<Translated> {
+        let (writes, span, private) = (usage != Use::Read, expr.bracket_token.span.join(), self.private.clone());
+        let base = self.place_or_value(&expr.expr, if writes { Use::Modify } else { Use::Read })?;
+        let (index, coordinates) = match ungrouped(&expr.index) {
+            // Each coordinate may have its own type.
+            Expr::Array(array) => {
+                let items = self.exprs(&array.elems)?;
+                let (hosts, trees) = (items.iter().map(|item| &item.host), items.iter().map(|item| &item.tree));
+                let host =
+                    if items.is_empty() { quote!([0_usize; 0]) } else { quote!([#(#private::coordinate(#hosts)),*]) };
+                let classes: Vec<_> = items.iter().map(|item| item.class).collect();
+                let class = Class::of_all(classes.iter().copied());
+                (Translated { host, tree: quote!(Expr::Array(&[#(#trees),*])), class }, classes)
+            }
+            Expr::Range(range) => return refuse(range, "a kernel cannot slice; take the slice before the launch"),
+            index => self.expr(index).map(|index| {
+                let class = index.class;
+                (index, vec![class])
+            })?,
+        };
+        let capture = self.capture(&expr.expr, writes);
+        if let Some(capture) = capture {
+            self.races.record(Access { capture, writes, coordinates, tokens: expr.to_token_stream() });
+        }
+        let (context, checking) = index.class.checking();
+        let method = Ident::new(if writes { "__element_mut" } else { "__element" }, span);
+        let (base_host, base_tree, index_host, index_tree, line) =
+            (base.host, base.tree, index.host, index.tree, line(span));
+        let call = quote_spanned!(span=> #base_host.#method(#context, #index_host));
+        Ok(Translated {
+            host: quote!((*#call)),
+            tree: quote!(Expr::Index { base: &#base_tree, index: &#index_tree, checking: #checking, line: #line }),
+            class: if capture.is_some() { Class::Loaded } else { Class::Opaque },
+        })
+    }
+}
