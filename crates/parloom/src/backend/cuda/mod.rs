@@ -1,0 +1,30 @@
+//! NVIDIA GPUs, through a driver and an NVRTC that are found at run time.
+
+mod api;
+mod driver;
+mod nvrtc;
+
+use crate::backend::gpu::driver::{Compiler, Driver};
+
+/// Why a GPU could not be opened. Each text is a clause that names the cause and the remedy.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Unavailable {
+    /// There is no driver, or no GPU at all.
+    Absent(String),
+    /// There is a GPU, but the one asked for does not exist or cannot be used.
+    Unusable(String),
+}
+
+/// Opens the GPU that the driver numbers `ordinal`.
+pub fn open(ordinal: usize) -> Result<Box<dyn Driver>, Unavailable> {
+    Ok(Box::new(driver::Gpu::open(ordinal)?))
+}
+
+/// Finds a compiler for an architecture such as `sm_90`. It needs no driver.
+pub fn compiler(architecture: &str) -> Result<Box<dyn Compiler>, String> {
+    let capability = architecture
+        .strip_prefix("sm_")
+        .and_then(|digits| digits.parse().ok())
+        .ok_or_else(|| format!("`{architecture}` is not a CUDA architecture; write one like `sm_90`"))?;
+    Ok(Box::new(nvrtc::Nvrtc::find(capability, None)?))
+}
