@@ -70,6 +70,11 @@ pub struct Launch<'a> {
 }
 
 impl Schedule {
+    /// The most shared memory that a launch may ask for, where that can exceed what private copies take.
+    pub fn scratch_limit(self, limits: &Limits) -> u64 {
+        if self.mapping == (Mapping::Teams { spill: false }) { limits.shared_bytes - RESERVED_SHARED_BYTES } else { 0 }
+    }
+
     /// How many steps along `axis` one block of a tiled launch covers.
     pub(crate) fn tile_extent(self, axis: usize, rank: usize) -> u32 {
         let Mapping::Tiled { width, rows } = self.mapping else { return 1 };
@@ -127,6 +132,13 @@ impl Launch<'_> {
     pub(crate) fn copy_bytes(&self) -> u64 {
         let bytes = |view: ViewId| self.span(view) * self.kernel.tables.views[view.0].element.size() as u64;
         copied_views(self.facts).map(|(view, _)| bytes(view).next_multiple_of(SCRATCH_ALIGN as u64)).sum()
+    }
+
+    /// Whether constant extents would save anything: a multiplication, a division or a loop's bounds.
+    pub fn gains_from_specialising(&self) -> bool {
+        self.kernel.axes.len() > 1
+            || self.usage.has_loops
+            || self.kernel.tables.views.iter().any(|view| view.extents.len() > 1)
     }
 
     fn gathers(&self) -> bool {

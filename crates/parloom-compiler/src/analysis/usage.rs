@@ -41,7 +41,9 @@ impl Usage {
                     operators[access.view.0].push(FoldOp::gathering(*op).filter(|_| result.is_none()));
                     views[access.view.0].one_cell_each &= access.indices.iter().all(is_fixed);
                 }
-                Stmt::Let(_, Op::Load(access)) => drop(loads[access.view.0].insert(&access.indices)),
+                Stmt::Let(_, Op::Load(access)) => {
+                    loads[access.view.0].insert(&access.indices);
+                }
                 Stmt::Let(_, Op::Token { count }) => token_pools.push(*count),
                 Stmt::Let(value, Op::Binary(..) | Op::Cast(_)) if statement.operands().into_iter().all(is_fixed) => {
                     fixed.insert(*value);
@@ -88,9 +90,11 @@ fn trace_back(block: &Block, tables: &Tables, structural: &mut HashSet<Operand>)
         match statement {
             Stmt::Let(..) if statement.operands().into_iter().any(|operand| tables.type_of(*operand).is_float()) => {}
             Stmt::Let(_, Op::Binary(Binary::Div | Binary::Rem, _, divisor)) if !wanted => {
-                drop(structural.insert(*divisor))
+                structural.insert(*divisor);
             }
-            Stmt::Let(_, Op::Token { count }) => drop(structural.insert(Operand::Input(*count))),
+            Stmt::Let(_, Op::Token { count }) => {
+                structural.insert(Operand::Input(*count));
+            }
             Stmt::Let(_, Op::Compare(..))
             | Stmt::For { .. }
             | Stmt::Region(_)

@@ -79,7 +79,7 @@ impl Lowering<'_> {
             Numeric::WrappingNeg => self.binary(Binary::Sub, number(0.0), this),
             Numeric::Abs if ty.is_float() => self.define(ty, Op::Math(Math::Abs, vec![this])),
             Numeric::Abs => {
-                let negated = self.checked_unary(Unary::Neg, this);
+                let negated = self.binary(Binary::Sub, number(0.0), this);
                 self.binary(Binary::Max, this, negated)
             }
             Numeric::Clamp => self.clamp(this, operands[1], operands[2]),
@@ -88,12 +88,7 @@ impl Lowering<'_> {
                 if !ty.is_float() && !ty.is_signed() {
                     return remainder;
                 }
-                let size = if ty.is_float() {
-                    self.numeric(Numeric::Abs, &operands[1..])
-                } else {
-                    let negated = self.binary(Binary::Sub, number(0.0), operands[1]);
-                    self.binary(Binary::Max, operands[1], negated)
-                };
+                let size = self.numeric(Numeric::Abs, &operands[1..]);
                 let negative = self.compare(Compare::Lt, remainder, number(0.0));
                 let raised = self.binary(Binary::Add, remainder, size);
                 self.select(negative, raised, remainder)

@@ -1,0 +1,296 @@
+//! Arrays and views as kernels see them. Every method here takes a [`Context`], which only a running kernel has.
+
+use std::ops::{Index, IndexMut};
+
+use parloom_compiler::syntax::{self, Builtin};
+
+use super::{Array, View, ViewMut};
+use crate::backend::{Allocation, Arguments, Atomic, Context, Indexed, caller, out_of_bounds};
+use crate::kernel::{Called, Capture, Describe, builtin};
+use crate::value::{Integer, Portable};
+
+/// An index along one axis: any integer, or a token.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot index an array",
+    note = "use an integer, or cast with `as usize`"
+)]
+pub trait Coordinate: Copy {
+    fn erased(self) -> AnyCoordinate;
+}
+
+/// A negative coordinate has a word beyond every extent.
+#[derive(Clone, Copy)]
+pub struct AnyCoordinate {
+    word: usize,
+    signed: bool,
+}
+
+#[diagnostic::do_not_recommend]
+impl<I: Integer> Coordinate for I {
+    #[inline(always)]
+    fn erased(self) -> AnyCoordinate {
+        AnyCoordinate { word: self.to_word() as usize, signed: I::SCALAR.is_signed() }
+    }
+}
+
+impl Coordinate for AnyCoordinate {
+    #[inline(always)]
+    fn erased(self) -> Self {
+        self
+    }
+}
+
+#[inline(always)]
+pub fn coordinate(coordinate: impl Coordinate) -> AnyCoordinate {
+    coordinate.erased()
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an index of an array of rank {N}",
+    note = "write one integer for each axis: `a[i]`, `a[[i, j]]`"
+)]
+pub trait Coordinates<const N: usize>: Copy {
+    fn along(self, axis: usize) -> AnyCoordinate;
+}
+
+#[diagnostic::do_not_recommend]
+impl<C: Coordinate> Coordinates<1> for C {
+    #[inline(always)]
+    fn along(self, _: usize) -> AnyCoordinate {
+        self.erased()
+    }
+}
+
+impl<C: Coordinate, const N: usize> Coordinates<N> for [C; N] {
+    #[inline(always)]
+    fn along(self, axis: usize) -> AnyCoordinate {
+        self[axis].erased()
+    }
+}
+
+#[cold]
+#[inline(never)]
+#[track_caller]
+fn bad_element(allocation: Option<&Allocation>, axis: usize, word: usize, signed: bool, extent: usize) -> ! {
+    let index = if signed { word as isize as i128 } else { word as i128 };
+    let array = allocation.map_or(Indexed::Scratch, |allocation| Indexed::Array(allocation.label()));
+    Context::abandon(out_of_bounds(array, axis, index, extent as u64, caller()))
+}
+
+#[cold]
+#[inline(never)]
+#[track_caller]
+fn bad_item(index: usize, len: usize) -> ! {
+    Context::abandon(out_of_bounds(Indexed::Local, 0, index as i128, len as u64, caller()))
+}
+
+impl<T, const N: usize> View<'_, T, N> {
+    /// The element's address, which is within the view: the index is checked here unless the launch proved it.
+    #[inline(always)]
+    #[track_caller]
+    pub(super) fn address(&self, context: Context, index: impl Coordinates<N>) -> *mut T {
+        let (mut element, mut axis) = (self.first, 0);
+        while axis < N {
+            let (AnyCoordinate { word, signed }, extent) = (index.along(axis), self.layout.shape[axis]);
+            if !context.is_proven() && word >= extent {
+                bad_element(self.allocation, axis, word, signed, extent);
+            }
+            let stride = if axis == N - 1 && context.has_unit_strides() { 1 } else { self.layout.strides[axis] };
+            // Wrapping, because a later axis may yet show that the view is empty.
+            element = element.wrapping_add(word.wrapping_mul(stride));
+            axis += 1;
+        }
+        element
+    }
+}
+
+macro_rules! readable {
+    ($($view:ident)*) => {$(
+        #[doc(hidden)]
+        impl<T: Portable, const N: usize> $view<'_, T, N> {
+            #[inline(always)]
+            #[track_caller]
+            pub fn __element(&self, context: Context, index: impl Coordinates<N>) -> &T {
+                // SAFETY: the element is in host memory, and ownership has shown that no other iteration writes it.
+                unsafe { &*self.view().address(context, index) }
+            }
+
+            #[inline(always)]
+            pub fn __portable_shape(&self, _: Context) -> Called<[usize; N], impl Describe + use<T, N>> {
+                builtin(self.view().layout.shape, || Builtin::Shape)
+            }
+
+            #[inline(always)]
+            pub fn __portable_len(&self, _: Context) -> Called<usize, impl Describe + use<T, N>> {
+                builtin(self.view().layout.len(), || Builtin::Len)
+            }
+
+            #[inline(always)]
+            pub fn __portable_view(&self, _: Context) -> Called<View<'_, T, N>, impl Describe + use<T, N>> {
+                builtin(self.view(), || Builtin::Identity)
+            }
+        }
+    )*};
+}
+
+readable!(View ViewMut);
+
+impl<T, const N: usize> View<'_, T, N> {
+    #[inline(always)]
+    fn view(&self) -> Self {
+        *self
+    }
+}
+
+#[doc(hidden)]
+impl<T: Portable, const N: usize> ViewMut<'_, T, N> {
+    #[inline(always)]
+    #[track_caller]
+    pub fn __element_mut(&mut self, context: Context, index: impl Coordinates<N>) -> &mut T {
+        // SAFETY: the element is in host memory, and ownership has shown that no other iteration touches it.
+        unsafe { &mut *self.view.address(context, index) }
+    }
+}
+
+/// Indexing a Rust array, with the same errors as a view.
+pub trait LocalArray<T> {
+    #[track_caller]
+    fn __element(&self, context: Context, index: usize) -> &T;
+
+    #[track_caller]
+    fn __element_mut(&mut self, context: Context, index: usize) -> &mut T;
+
+    fn __portable_len(&self, context: Context) -> Called<usize, Len>;
+}
+
+pub struct Len;
+
+impl Describe for Len {
+    fn callee() -> syntax::Callee {
+        syntax::Callee::Builtin(Builtin::Len)
+    }
+}
+
+impl<T, const N: usize> LocalArray<T> for [T; N] {
+    #[inline(always)]
+    fn __element(&self, _: Context, index: usize) -> &T {
+        if index < N { &self[index] } else { bad_item(index, N) }
+    }
+
+    #[inline(always)]
+    fn __element_mut(&mut self, _: Context, index: usize) -> &mut T {
+        if index < N { &mut self[index] } else { bad_item(index, N) }
+    }
+
+    #[inline(always)]
+    fn __portable_len(&self, _: Context) -> Called<usize, Len> {
+        Called::new(N)
+    }
+}
+
+/// An exclusive borrow that every iteration gets a [`ViewMut`] of. Ownership keeps them to different elements.
+#[derive(Clone, Copy)]
+pub struct Written<'a, T, const N: usize>(View<'a, T, N>);
+
+macro_rules! captured {
+    ($($owner:ty),*) => {$(
+        #[doc(hidden)]
+        impl<T: Portable, const N: usize> $owner {
+            #[inline]
+            pub fn __capture(&self) -> View<'_, T, N> {
+                self.view()
+            }
+
+            #[inline]
+            pub fn __capture_for_writing(&mut self) -> Written<'_, T, N> {
+                Written(self.view())
+            }
+        }
+    )*};
+}
+
+captured!(Array<T, N>, ViewMut<'_, T, N>);
+
+#[doc(hidden)]
+impl<T: Portable, const N: usize> View<'_, T, N> {
+    #[inline]
+    pub fn __capture(&self) -> Self {
+        *self
+    }
+
+    #[inline]
+    pub(super) fn pass_as<'a>(&'a self, arguments: &mut Arguments<'a>, atomic: Option<Atomic>) {
+        if let Err(error) = self.usable() {
+            arguments.unusable = Some(error);
+        }
+        arguments.pass_view(self.allocation(), self.first.cast(), &self.layout.shape, &self.layout.strides, atomic);
+    }
+}
+
+impl<T: Portable, const N: usize> Capture for View<'_, T, N> {
+    type Open = Self;
+
+    fn describe(captures: &mut Vec<syntax::Capture>) {
+        captures.push(syntax::Capture::View { element: T::TYPE, rank: N, atomic: false });
+    }
+
+    #[inline]
+    fn pass<'a>(&'a self, arguments: &mut Arguments<'a>) {
+        self.pass_as(arguments, None);
+    }
+
+    #[inline(always)]
+    fn open(self) -> Self {
+        self
+    }
+}
+
+impl<'v, T: Portable, const N: usize> Capture for Written<'v, T, N> {
+    type Open = ViewMut<'v, T, N>;
+
+    fn describe(captures: &mut Vec<syntax::Capture>) {
+        View::<T, N>::describe(captures);
+    }
+
+    #[inline]
+    fn pass<'a>(&'a self, arguments: &mut Arguments<'a>) {
+        self.0.pass(arguments);
+    }
+
+    #[inline(always)]
+    fn open(self) -> Self::Open {
+        ViewMut::exclusive(self.0)
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "the host cannot index an array, because it may be in a device's memory",
+    label = "only a kernel can index it",
+    note = "read elements with `get([..])` or `to_vec()`, and write them with `set([..], value)`",
+    note = "mark a helper that indexes views `#[portable(kernel_only)]`"
+)]
+pub trait IndexOnHost {
+    fn never(self) -> !;
+}
+
+macro_rules! not_on_host {
+    ($($array:ty),*) => {$(
+        #[doc(hidden)]
+        impl<T, const N: usize, I: IndexOnHost> Index<I> for $array {
+            type Output = T;
+
+            fn index(&self, index: I) -> &T {
+                index.never()
+            }
+        }
+
+        #[doc(hidden)]
+        impl<T, const N: usize, I: IndexOnHost> IndexMut<I> for $array {
+            fn index_mut(&mut self, index: I) -> &mut T {
+                index.never()
+            }
+        }
+    )*};
+}
+
+not_on_host!(Array<T, N>, View<'_, T, N>, ViewMut<'_, T, N>, super::AtomicView<'_, T, N>);

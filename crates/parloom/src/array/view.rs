@@ -1,0 +1,220 @@
+//! Borrowed parts of arrays, and the methods that arrays share with them.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use super::slice::BadSlice;
+use super::{Array, AtomicElement, AtomicView, Layout, Slice};
+use crate::backend::Allocation;
+use crate::device::Device;
+use crate::error::Result;
+use crate::value::Portable;
+
+/// A shared borrow of an [`Array`] or of a slice of one. Kernels can read it.
+pub struct View<'a, T, const N: usize> {
+    /// An address in the device's memory, which only a host kernel may follow.
+    pub(super) first: *mut T,
+    pub(super) layout: Layout<N>,
+    /// `None` for team scratch, which never leaves its kernel.
+    pub(super) allocation: Option<&'a Allocation>,
+    pub(super) bad_slice: Option<BadSlice>,
+}
+
+/// An exclusive borrow of an [`Array`] or of a slice of one. Kernels can read and write it.
+pub struct ViewMut<'a, T, const N: usize> {
+    pub(super) view: View<'a, T, N>,
+    exclusive: PhantomData<&'a mut T>,
+}
+
+impl<T, const N: usize> Clone for View<'_, T, N> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T, const N: usize> Copy for View<'_, T, N> {}
+
+// SAFETY: a view is a borrow of portable elements, which are `Send` and `Sync`.
+unsafe impl<T: Portable, const N: usize> Send for View<'_, T, N> {}
+// SAFETY: as for `Send`.
+unsafe impl<T: Portable, const N: usize> Sync for View<'_, T, N> {}
+
+impl<'a, T: Portable, const N: usize> View<'a, T, N> {
+    #[inline]
+    pub(super) fn allocation(&self) -> &'a Allocation {
+        self.allocation.expect("scratch never leaves its kernel")
+    }
+
+    pub(super) fn device(&self) -> Device {
+        Device { queue: self.allocation().queue().clone() }
+    }
+
+    /// The extent of each axis. Kernels can call this and [`len`](Self::len) too.
+    pub fn shape(&self) -> [usize; N] {
+        self.layout.shape
+    }
+
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.layout.len()
+    }
+
+    /// Whether some extent is zero.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// A view of part of the elements. Nothing is copied.
+    ///
+    /// A slice that does not lie within the shape gives an empty view, and each launch, copy or read that uses that view
+    /// fails with an error that describes the slice.
+    pub fn slice<const M: usize>(&self, slice: impl Slice<N, M>) -> View<'a, T, M> {
+        let sliced = self.bad_slice.map_or_else(|| self.layout.slice(slice.picks()), Err);
+        let (layout, offset) = sliced.unwrap_or((Layout::packed([0; M]), 0));
+        View { first: self.first.wrapping_add(offset), layout, allocation: self.allocation, bad_slice: sliced.err() }
+    }
+
+    /// The allocation, for an operation on the elements.
+    #[inline]
+    pub(super) fn usable(&self) -> Result<&'a Allocation> {
+        self.bad_slice.map_or(Ok(self.allocation()), |slice| Err(slice.error(self.allocation().label())))
+    }
+}
+
+impl<'a, T, const N: usize> ViewMut<'a, T, N> {
+    /// The caller holds an exclusive borrow of the elements for `'a`.
+    #[inline(always)]
+    pub(super) fn exclusive(view: View<'a, T, N>) -> Self {
+        Self { view, exclusive: PhantomData }
+    }
+
+    /// # Safety
+    /// `first` is host memory for `shape` valid elements, which nothing else uses while the view lives.
+    #[inline(always)]
+    pub(crate) unsafe fn scratch(first: *mut T, shape: [usize; N]) -> Self {
+        Self::exclusive(View { first, layout: Layout::packed(shape), allocation: None, bad_slice: None })
+    }
+}
+
+impl<T: Portable, const N: usize> ViewMut<'_, T, N> {
+    /// A shared borrow of the same elements.
+    #[inline(always)]
+    pub fn view(&self) -> View<'_, T, N> {
+        self.view
+    }
+}
+
+impl<T: Portable, const N: usize> Array<T, N> {
+    /// A shared borrow of all the elements.
+    #[inline]
+    pub fn view(&self) -> View<'_, T, N> {
+        View {
+            first: self.allocation.first().cast(),
+            layout: self.layout,
+            allocation: Some(&self.allocation),
+            bad_slice: None,
+        }
+    }
+}
+
+macro_rules! owners {
+    ($($owner:ty),*) => {$(
+        impl<T: Portable, const N: usize> $owner {
+            /// An exclusive borrow of all the elements.
+            #[inline(always)]
+            pub fn view_mut(&mut self) -> ViewMut<'_, T, N> {
+                ViewMut::exclusive(self.view())
+            }
+
+            /// The extent of each axis. Kernels can call this and [`len`](Self::len) too.
+            pub fn shape(&self) -> [usize; N] {
+                self.view().shape()
+            }
+
+            /// The number of elements.
+            pub fn len(&self) -> usize {
+                self.view().len()
+            }
+
+            /// Whether some extent is zero.
+            pub fn is_empty(&self) -> bool {
+                self.view().is_empty()
+            }
+
+            /// As [`View::slice`].
+            pub fn slice<const M: usize>(&self, slice: impl Slice<N, M>) -> View<'_, T, M> {
+                self.view().slice(slice)
+            }
+
+            /// As [`View::slice`], for writing.
+            pub fn slice_mut<const M: usize>(&mut self, slice: impl Slice<N, M>) -> ViewMut<'_, T, M> {
+                ViewMut::exclusive(self.view().slice(slice))
+            }
+
+            /// A view through which any iteration may update any element.
+            pub fn atomic(&mut self) -> AtomicView<'_, T, N>
+            where
+                T: AtomicElement,
+            {
+                AtomicView::new(self.view_mut())
+            }
+
+            /// As [`View::get`].
+            pub fn get(&self, index: [usize; N]) -> Result<T> {
+                self.view().get(index)
+            }
+
+            /// As [`View::to_vec`].
+            pub fn to_vec(&self) -> Result<Vec<T>> {
+                self.view().to_vec()
+            }
+
+            /// Writes one element from the host.
+            ///
+            /// # Errors
+            /// The index is outside the shape.
+            pub fn set(&mut self, index: [usize; N], value: T) -> Result<()> {
+                self.view_mut().write_element(index, value)
+            }
+
+            /// Sets every element to `value`.
+            ///
+            /// # Errors
+            /// The device fails.
+            pub fn fill(&mut self, value: T) -> Result<()> {
+                self.view_mut().write_value(value)
+            }
+
+            /// Copies the elements of a view of the same shape, which may be on another device.
+            ///
+            /// # Errors
+            /// The shapes differ. Nothing is written then.
+            pub fn copy_from(&mut self, source: View<'_, T, N>) -> Result<()> {
+                self.view_mut().write_view(source)
+            }
+
+            /// Copies `values`, which are in row-major order.
+            ///
+            /// # Errors
+            /// The number of values does not fit the shape. Nothing is written then.
+            pub fn copy_from_slice(&mut self, values: &[T]) -> Result<()> {
+                self.view_mut().write_slice(values)
+            }
+        }
+    )*};
+}
+
+owners!(Array<T, N>, ViewMut<'_, T, N>);
+
+impl<T, const N: usize> fmt::Debug for View<'_, T, N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let label = self.allocation.map_or("scratch", Allocation::label);
+        f.debug_struct("View").field("label", &label).field("shape", &self.layout.shape).finish()
+    }
+}
+
+impl<T, const N: usize> fmt::Debug for ViewMut<'_, T, N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("ViewMut").field(&self.view).finish()
+    }
+}

@@ -1,0 +1,58 @@
+//! The wording of kernel errors, which is the same on every backend.
+
+use parloom_compiler::refusal::{Location, Refusal};
+
+use super::Arguments;
+use crate::error::{Error, ErrorKind};
+
+#[derive(Clone, Copy)]
+pub enum Indexed<'a> {
+    Array(&'a str),
+    Scratch,
+    Local,
+}
+
+impl std::fmt::Display for Indexed<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Array(label) => write!(f, "array `{label}`"),
+            Self::Scratch => f.write_str("team scratch"),
+            Self::Local => f.write_str("a local array"),
+        }
+    }
+}
+
+#[track_caller]
+pub fn caller() -> Location {
+    let caller = std::panic::Location::caller();
+    Location { file: caller.file(), line: caller.line() }
+}
+
+pub fn out_of_bounds(array: Indexed<'_>, axis: usize, index: i128, extent: u64, at: Location) -> Error {
+    let message = format!(
+        "index {index} is out of bounds for axis {axis} of {array}, whose extent is {extent}, at {at}; \
+         guard the access or narrow the range"
+    );
+    Error::new(ErrorKind::OutOfBounds, message)
+}
+
+pub fn panicked(message: &str, at: Option<Location>) -> Error {
+    let at = at.map_or(String::new(), |at| format!(" at {at}"));
+    Error::new(ErrorKind::KernelPanic, format!("{message}{at}; check the operands first"))
+}
+
+pub(super) fn refused(refusal: &Refusal, arguments: &Arguments<'_>) -> Error {
+    match *refusal {
+        Refusal::Rule { location, reason } => Error::new(ErrorKind::InvalidKernel, format!("at {location}, {reason}")),
+        Refusal::Race { argument, write, other } => {
+            let array =
+                argument.map_or(Indexed::Scratch, |view| Indexed::Array(arguments.views[view].allocation.label()));
+            let other = if other == write { String::new() } else { format!(" at {other}") };
+            let message = format!(
+                "one iteration may write an element of {array} at {write} that another also uses{other}; \
+                 write to a second array, give each iteration its own elements, or use `atomic()`"
+            );
+            Error::new(ErrorKind::Race, message)
+        }
+    }
+}

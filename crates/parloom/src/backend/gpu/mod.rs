@@ -1,0 +1,64 @@
+//! The GPU runtime that every vendor's driver shares.
+
+mod cache;
+mod check;
+mod code;
+pub mod driver;
+mod faults;
+mod memory;
+mod pool;
+mod queue;
+mod variants;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use check::CompileCheck;
+use driver::{Driver, DriverError};
+pub use memory::GpuMemory;
+use parloom_compiler::schedule::Limits;
+use pool::Pool;
+pub use queue::GpuQueue;
+pub use variants::Variants;
+
+use crate::error::{Error, ErrorKind};
+
+/// One GPU, opened once for the whole process, so that its queues share code and memory.
+pub struct Gpu {
+    pub name: String,
+    pub driver: Box<dyn Driver>,
+    pool: Mutex<Pool>,
+}
+
+/// No lock here is held across a state that a panic could leave half made.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Gpu {
+    pub fn shared<E>(name: &str, open: impl FnOnce() -> Result<Box<dyn Driver>, E>) -> Result<&'static Self, E> {
+        static OPENED: Mutex<Vec<&'static Gpu>> = Mutex::new(Vec::new());
+        let mut opened = lock(&OPENED);
+        if let Some(gpu) = opened.iter().find(|gpu| gpu.name == name) {
+            return Ok(gpu);
+        }
+        let gpu = Box::leak(Box::new(Self { name: name.into(), driver: open()?, pool: Mutex::default() }));
+        opened.push(gpu);
+        Ok(gpu)
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.driver.properties().limits
+    }
+
+    fn error(&self, error: DriverError) -> Error {
+        match error {
+            DriverError::OutOfMemory => Error::new(
+                ErrorKind::OutOfMemory,
+                format!("`{}` is out of memory; drop some arrays, or take less scratch", self.name),
+            ),
+            DriverError::Failed(why) => {
+                Error::new(ErrorKind::Driver, format!("the driver of `{}` failed: {why}", self.name))
+            }
+        }
+    }
+}

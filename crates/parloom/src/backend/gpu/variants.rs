@@ -1,0 +1,134 @@
+//! Which of a kernel's compiled variants a launch gets.
+
+use std::sync::{Arc, LazyLock};
+
+use parloom_compiler::analysis::Facts;
+use parloom_compiler::emit::Parameter;
+use parloom_compiler::schedule::{Launch, Schedule};
+
+use super::driver::Function;
+use super::{Gpu, code};
+use crate::backend::program::{Plan, Program};
+use crate::error::{Error, ErrorKind, Result};
+
+/// Beyond this many variants, a kernel gets one that assumes nothing.
+const MAX_VARIANTS: usize = 16;
+
+/// The sets of structural inputs that are watched, and how many of them may get a variant of their own.
+const MAX_SHAPES: usize = 8;
+const MAX_HOT_SHAPES: usize = 4;
+
+/// The estimated operations after which a shape is worth a compile: about ten milliseconds on a large GPU.
+const HOT_WORK: u64 = 1 << 35;
+
+/// `PARLOOM_SPECIALISE`
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Specialise {
+    Auto,
+    Always,
+    Never,
+}
+
+static SPECIALISE: LazyLock<Result<Specialise>> =
+    LazyLock::new(|| match &*std::env::var_os("PARLOOM_SPECIALISE").unwrap_or_default().to_string_lossy() {
+        "" | "auto" => Ok(Specialise::Auto),
+        "always" => Ok(Specialise::Always),
+        "never" => Ok(Specialise::Never),
+        other => Err(Error::new(
+            ErrorKind::InvalidSetting,
+            format!("`PARLOOM_SPECIALISE` is {other:?}; use `auto`, `always` or `never`"),
+        )),
+    });
+
+pub struct Variant {
+    gpu: &'static Gpu,
+    pub facts: Arc<Facts>,
+    pub schedule: Schedule,
+    /// The hot shape that its code is specialised to.
+    shape: Option<usize>,
+    pub function: Function,
+    pub parameters: Vec<Parameter>,
+    pub can_fail: bool,
+}
+
+/// Launches with the same structural inputs.
+struct Shape {
+    inputs: Vec<u64>,
+    work: u64,
+    hot: bool,
+}
+
+/// Variants live as long as their kernel's static does.
+#[derive(Default)]
+pub struct Variants {
+    compiled: Vec<&'static Variant>,
+    shapes: Vec<Shape>,
+    no_facts: Option<Arc<Facts>>,
+}
+
+impl Variants {
+    pub(super) fn select(
+        &mut self,
+        gpu: &'static Gpu,
+        label: &str,
+        program: &Program,
+        plan: &Plan,
+        inputs: &[u64],
+    ) -> Result<&'static Variant> {
+        let launch = program.launch(&plan.facts, plan.quantities, inputs);
+        let shape = self.hot_shape(&launch, SPECIALISE.clone()?);
+        let find = |compiled: &[&'static Variant], facts: &Arc<Facts>| {
+            let schedule = Launch { facts, ..launch }.schedule(gpu.limits(), shape.is_some());
+            let fits = |variant: &&Variant| {
+                std::ptr::eq(variant.gpu, gpu)
+                    && (variant.shape, variant.schedule, &variant.facts) == (shape, schedule, facts)
+            };
+            compiled.iter().copied().find(fits).ok_or(schedule)
+        };
+        let (mut facts, mut found) = (&plan.facts, find(&self.compiled, &plan.facts));
+        if found.is_err()
+            && shape.is_none()
+            && self.compiled.iter().filter(|variant| std::ptr::eq(variant.gpu, gpu)).count() >= MAX_VARIANTS
+        {
+            facts = self.no_facts.get_or_insert_with(|| Arc::new(Facts::none(&program.kernel)));
+            found = find(&self.compiled, facts);
+        }
+        found.or_else(|schedule| {
+            let compiler = gpu.driver.compiler();
+            let source = code::generate(compiler, label, Launch { facts, ..launch }, schedule, shape.is_some());
+            let shared_bytes = schedule.scratch_limit(gpu.limits()) as u32;
+            let load =
+                |code: &[u8]| gpu.driver.load(code, &source.entry, shared_bytes).map_err(|error| gpu.error(error));
+            let function = code::build(compiler, &source, load)?;
+            let (facts, parameters, can_fail) = (facts.clone(), source.parameters, source.can_fail);
+            let variant = Box::leak(Box::new(Variant { gpu, facts, schedule, shape, function, parameters, can_fail }));
+            self.compiled.push(variant);
+            Ok(variant)
+        })
+    }
+
+    /// Counts the launch towards its shape, and gives that shape if it has repeated for long enough.
+    fn hot_shape(&mut self, launch: &Launch<'_>, setting: Specialise) -> Option<usize> {
+        if setting == Specialise::Never || !launch.gains_from_specialising() {
+            return None;
+        }
+        let structural =
+            || launch.inputs.iter().zip(&launch.usage.structural).filter(|(_, is)| **is).map(|(word, _)| *word);
+        let known = self.shapes.iter().position(|shape| shape.inputs.iter().copied().eq(structural()));
+        let at = known.unwrap_or_else(|| {
+            if self.shapes.len() < MAX_SHAPES {
+                self.shapes.push(Shape { inputs: Vec::new(), work: 0, hot: false });
+            }
+            let coldest = (0..self.shapes.len()).min_by_key(|at| (self.shapes[*at].hot, self.shapes[*at].work));
+            let at = coldest.expect("there is at least one shape");
+            self.shapes[at].work = 0;
+            self.shapes[at].inputs.splice(.., structural());
+            at
+        });
+        let room = self.shapes.iter().filter(|shape| shape.hot).count() < MAX_HOT_SHAPES;
+        let shape = &mut self.shapes[at];
+        shape.hot |= room && (shape.work >= HOT_WORK || setting == Specialise::Always);
+        shape.work = shape.work.saturating_add(launch.count().saturating_mul(launch.quantities.work.max(1)));
+        shape.hot.then_some(at)
+    }
+}

@@ -1,0 +1,85 @@
+//! What a host kernel knows while it runs.
+
+use std::cell::Cell;
+use std::ptr::NonNull;
+
+use parloom_compiler::analysis::SCRATCH_ALIGN;
+
+use crate::error::Error;
+
+/// Passed to every access and call in a kernel. Only a launch can make one, so only kernels touch elements.
+///
+/// Its flags are constants in each variant, and fold away once the kernel is inlined there.
+#[derive(Clone, Copy)]
+pub struct Context {
+    pub(super) proven: bool,
+    pub(super) unit_strides: bool,
+    pub(super) share: usize,
+    /// It outlives the kernel's closure, which cannot keep the context.
+    pub(super) scratch: NonNull<Scratch>,
+}
+
+/// One thread's memory for team scratch.
+pub(super) struct Scratch {
+    pub first: *mut u8,
+    pub bytes: usize,
+    pub taken: Cell<usize>,
+}
+
+impl Context {
+    /// For an access that is checked whatever the launch proved.
+    #[inline(always)]
+    #[must_use]
+    pub fn checked(self) -> Self {
+        Self { proven: false, ..self }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_proven(self) -> bool {
+        self.proven
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_unit_strides(self) -> bool {
+        self.unit_strides
+    }
+
+    /// A number below the device's thread count, which no other running share of the launch has.
+    #[inline(always)]
+    pub(crate) fn share(self) -> usize {
+        self.share
+    }
+
+    #[inline(always)]
+    fn scratch(&self) -> &Scratch {
+        // SAFETY: see the field.
+        unsafe { self.scratch.as_ref() }
+    }
+
+    /// Zeroed bytes that are the running team's own.
+    #[inline(always)]
+    pub(crate) fn take_scratch(self, bytes: usize) -> *mut u8 {
+        let Scratch { first, bytes: room, taken } = self.scratch();
+        assert!(bytes <= room - taken.get(), "the launch set aside room for all of a team's scratch");
+        let start = taken.replace(taken.get() + bytes.next_multiple_of(SCRATCH_ALIGN));
+        // SAFETY: the bytes lie within the room, which is a multiple of the alignment.
+        unsafe {
+            first.add(start).write_bytes(0, bytes);
+            first.add(start)
+        }
+    }
+
+    /// Before each team.
+    #[inline(always)]
+    pub(crate) fn release_scratch(self) {
+        self.scratch().taken.set(0);
+    }
+
+    /// Ends this thread's share of the launch with an error. It unwinds, but runs no panic hook.
+    pub(crate) fn abandon(error: Error) -> ! {
+        if cfg!(panic = "abort") {
+            panic!("{error}");
+        }
+        std::panic::resume_unwind(Box::new(error))
+    }
+}

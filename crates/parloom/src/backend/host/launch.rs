@@ -1,0 +1,207 @@
+//! Cuts a launch into shares, gives each its working memory, and turns a failure into an error.
+
+use std::any::Any;
+use std::cell::Cell;
+use std::mem::MaybeUninit;
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr::NonNull;
+
+use parloom_compiler::ir::{Fold, Kernel};
+use parloom_compiler::syntax::Type;
+
+use super::context::Scratch;
+use super::variant::Variant;
+use super::{Context, HostMemory, HostQueue, share_of};
+use crate::backend::arguments::ViewArgument;
+use crate::backend::program::Plan;
+use crate::backend::{ALIGN, Atomic, panicked};
+use crate::error::{Error, ErrorKind, Result};
+
+/// The estimated operations that make it worth waking another thread: a few times the cost of doing so.
+const WORK_PER_SHARE: u64 = 1 << 14;
+
+/// A thread keeps its launches' working memory up to this size.
+const KEPT_BYTES: usize = 64 << 20;
+
+thread_local! {
+    static WORKSPACE: Cell<Option<(HostMemory, usize)>> = const { Cell::new(None) };
+}
+
+pub struct HostLaunch<'a> {
+    queue: &'a HostQueue,
+    plan: Plan,
+    kernel: &'a Kernel,
+    views: &'a [ViewArgument<'a>],
+    count: u64,
+    shares: usize,
+}
+
+/// One thread's part of a launch. Its memory holds the pattern's state, then team scratch, then private copies.
+pub struct Share<'a> {
+    launch: &'a HostLaunch<'a>,
+    number: usize,
+    state: *mut u8,
+    scratch: Scratch,
+}
+
+/// An atomic view, with how its updates are gathered if they are.
+struct AtomicArgument {
+    first: *mut u8,
+    atomic: Atomic,
+    gathered: Option<Fold>,
+}
+
+/// Tells each atomic view in turn where this share's updates go.
+pub struct PrivateCopies<'a> {
+    share: &'a Share<'a>,
+    seen: usize,
+}
+
+impl<'a> HostLaunch<'a> {
+    pub(in crate::backend) fn new(
+        queue: &'a HostQueue,
+        plan: Plan,
+        kernel: &'a Kernel,
+        views: &'a [ViewArgument<'a>],
+        count: u64,
+    ) -> Self {
+        let worthwhile = count.saturating_mul(plan.quantities.work.max(1)) / WORK_PER_SHARE;
+        let shares = worthwhile.min(count).clamp(1, queue.threads() as u64) as usize;
+        Self { queue, plan, kernel, views, count, shares }
+    }
+
+    /// Each atomic view, with the offset of its private copy among the others.
+    fn atomics(&self) -> impl Iterator<Item = (AtomicArgument, usize)> {
+        let views = self.views.iter().zip(&self.kernel.tables.views).zip(&self.plan.facts.views);
+        let atomics = views.filter_map(|((argument, declared), facts)| {
+            let (Some((atomic, _)), Type::Scalar(ty)) = (argument.atomic, declared.element) else { return None };
+            Some(AtomicArgument {
+                first: argument.first,
+                atomic,
+                gathered: facts.gathering.in_copies().map(|op| Fold { op, ty }),
+            })
+        });
+        atomics.scan(0, |offset, view| {
+            let start = *offset;
+            *offset += view.copy_bytes();
+            Some((view, start))
+        })
+    }
+
+    /// Runs `job` for each share, with `state_bytes` of its own. If all succeed, `collect` sees their states in order.
+    ///
+    /// # Safety
+    /// `job` is sound to call from several threads at once, each with a different share.
+    pub unsafe fn run(
+        &self,
+        state_bytes: usize,
+        job: &dyn Fn(&Share<'_>),
+        collect: &mut dyn FnMut(*const u8),
+    ) -> Result<()> {
+        let (state_bytes, scratch_bytes) =
+            (state_bytes.next_multiple_of(ALIGN), self.plan.quantities.scratch_bytes as usize);
+        let copy_bytes: usize = self.atomics().map(|(view, _)| view.copy_bytes()).sum();
+        let each = scratch_bytes.saturating_add(state_bytes + copy_bytes + ALIGN) / ALIGN * ALIGN;
+        let (memory, bytes) = workspace(each.saturating_mul(self.shares))?;
+        let share = |number: usize| {
+            let state = memory.as_ptr().wrapping_add(number * each);
+            let scratch = Scratch { first: state.wrapping_add(state_bytes), bytes: scratch_bytes, taken: Cell::new(0) };
+            Share { launch: self, number, state, scratch }
+        };
+        // SAFETY: the caller's promise, and each share has memory of its own.
+        let outcome =
+            catch_unwind(AssertUnwindSafe(|| unsafe { self.queue.run(self.shares, &|number| job(&share(number))) }));
+        if outcome.is_ok() {
+            for share in (0..self.shares).map(share) {
+                collect(share.state);
+                for (view, offset) in self.atomics().filter(|_| share.number > 0) {
+                    if let Some(fold) = view.gathered {
+                        // SAFETY: every share has finished, and this one made a copy of that size.
+                        unsafe { (view.atomic.merge)(view.first, share.copy_at(offset), view.atomic.bytes, fold) };
+                    }
+                }
+            }
+        }
+        if bytes <= KEPT_BYTES {
+            // A thread that is ending has nowhere to keep it.
+            let _ = WORKSPACE.try_with(|kept| kept.set(Some((memory, bytes))));
+        }
+        outcome.map_err(failure)
+    }
+}
+
+fn workspace(bytes: usize) -> Result<(HostMemory, usize)> {
+    if let Some(kept) = WORKSPACE.try_with(Cell::take).ok().flatten().filter(|(_, size)| *size >= bytes) {
+        return Ok(kept);
+    }
+    HostMemory::new(bytes).map(|memory| (memory, bytes)).map_err(|why| {
+        Error::new(
+            ErrorKind::OutOfMemory,
+            format!("cannot allocate {bytes} bytes for its teams' scratch: {why}; take less scratch"),
+        )
+    })
+}
+
+/// A kernel unwinds with our own error, or with one of Rust's panics, such as an overflow.
+fn failure(payload: Box<dyn Any + Send>) -> Error {
+    let message = payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));
+    payload.downcast_ref::<Error>().cloned().unwrap_or_else(|| panicked(message.unwrap_or("it panicked"), None))
+}
+
+impl AtomicArgument {
+    fn copy_bytes(&self) -> usize {
+        self.gathered.map_or(0, |_| self.atomic.bytes.next_multiple_of(8))
+    }
+}
+
+impl Share<'_> {
+    pub fn positions(&self) -> Range<u64> {
+        share_of(self.launch.count, self.launch.shares, self.number)
+    }
+
+    /// Aligned to [`ALIGN`], and not initialised.
+    pub fn state(&self) -> *mut u8 {
+        self.state
+    }
+
+    pub fn private_copies(&self) -> PrivateCopies<'_> {
+        PrivateCopies { share: self, seen: 0 }
+    }
+
+    fn copy_at(&self, offset: usize) -> *mut u8 {
+        self.scratch.first.wrapping_add(self.scratch.bytes + offset)
+    }
+
+    /// Runs the best variant of `kernel` that the launch's proof allows.
+    #[inline]
+    pub fn dispatch<R>(&self, kernel: impl FnOnce(Context) -> R) -> R {
+        let variant = if self.launch.plan.proven_on_host { Variant::proven() } else { Variant::General };
+        let context =
+            Context { proven: false, unit_strides: false, share: self.number, scratch: NonNull::from(&self.scratch) };
+        variant.run(context, kernel)
+    }
+}
+
+impl PrivateCopies<'_> {
+    /// Memory that this share alone updates, laid out like the view. The first share has the array itself.
+    pub fn next_view(&mut self) -> Option<*mut u8> {
+        let Share { launch, number, .. } = *self.share;
+        let (view, offset) = launch.atomics().nth(self.seen)?;
+        self.seen += 1;
+        if launch.shares == 1 {
+            return Some(view.first);
+        }
+        let identity = view.gathered?.atomic_identity();
+        if number == 0 {
+            return Some(view.first);
+        }
+        // SAFETY: the launch set these bytes aside for this share, and they need not be initialised to be written.
+        let copy = unsafe {
+            std::slice::from_raw_parts_mut(self.share.copy_at(offset).cast::<MaybeUninit<u64>>(), view.copy_bytes() / 8)
+        };
+        let low = identity.word & u64::from(u32::MAX);
+        copy.fill(MaybeUninit::new(if identity.ty.size() == 8 { identity.word } else { low << 32 | low }));
+        Some(copy.as_mut_ptr().cast())
+    }
+}

@@ -1,0 +1,18 @@
+//! Where kernels run. Nothing outside this folder asks which backend it has.
+
+mod allocation;
+mod arguments;
+mod cuda;
+mod failure;
+mod gpu;
+mod host;
+mod program;
+mod queue;
+mod select;
+
+pub use allocation::{ALIGN, Allocation};
+pub use arguments::{Arguments, Atomic, Words};
+pub use failure::{Indexed, caller, out_of_bounds, panicked};
+pub use host::{Chain, Context, HostLaunch, PrivateCopies, Share};
+pub use program::Programs;
+pub use queue::{Prepared, Queue};

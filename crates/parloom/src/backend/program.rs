@@ -1,0 +1,105 @@
+//! What is kept about a kernel between launches: its IR, its proofs and its GPU code.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use parloom_compiler::analysis::{self, Conditions, Facts, Quantities, Usage};
+use parloom_compiler::ir::Kernel;
+use parloom_compiler::lower::lower;
+use parloom_compiler::refusal::Refusal;
+use parloom_compiler::schedule::Launch;
+use parloom_compiler::syntax::Signature;
+
+use super::gpu::Variants;
+
+/// The proofs kept for one kernel. The oldest makes way.
+const MAX_PROOFS: usize = 16;
+
+/// The instances of the kernel at one place in the source, of which a generic function has several.
+pub struct Programs(OnceLock<Box<Instance>>);
+
+struct Instance {
+    signature: fn() -> Signature,
+    program: Result<Program, Refusal>,
+    later: Programs,
+}
+
+pub(super) struct Program {
+    pub kernel: Kernel,
+    pub usage: Usage,
+    proofs: Mutex<Proofs>,
+    pub variants: Mutex<Variants>,
+}
+
+/// What was proved about one launch.
+#[derive(Clone)]
+pub(super) struct Plan {
+    pub facts: Arc<Facts>,
+    pub quantities: Quantities,
+    pub proven_on_host: bool,
+}
+
+#[derive(Default)]
+struct Proofs {
+    proofs: Vec<(Conditions, Arc<Facts>, bool)>,
+    latest_inputs: Vec<u64>,
+    latest: Option<Plan>,
+    working_memory: Vec<i128>,
+}
+
+impl Programs {
+    #[expect(clippy::new_without_default, reason = "it is only ever a static")]
+    pub const fn new() -> Self {
+        Self(OnceLock::new())
+    }
+
+    pub(super) fn get(&'static self, signature: fn() -> Signature) -> Result<&'static Program, &'static Refusal> {
+        let instance = self.0.get_or_init(|| {
+            let program = lower(&signature()).map(|kernel| Program {
+                usage: Usage::of(&kernel),
+                kernel,
+                proofs: Mutex::default(),
+                variants: Mutex::default(),
+            });
+            Box::new(Instance { signature, program, later: Self::new() })
+        });
+        // Equal addresses mean equal code. One function at two addresses merely gets two instances.
+        if std::ptr::fn_addr_eq(instance.signature, signature) {
+            instance.program.as_ref()
+        } else {
+            instance.later.get(signature)
+        }
+    }
+}
+
+impl Program {
+    pub fn plan(&self, inputs: &[u64]) -> Result<Plan, Refusal> {
+        let mut guard = self.proofs.lock().unwrap_or_else(PoisonError::into_inner);
+        let Proofs { proofs, latest_inputs, latest, working_memory } = &mut *guard;
+        if let Some(plan) = latest.as_ref().filter(|_| latest_inputs == inputs) {
+            return Ok(plan.clone());
+        }
+        let mut covering = |(conditions, facts, proven_on_host): &(Conditions, Arc<Facts>, bool)| {
+            let quantities = conditions.check(inputs, working_memory)?;
+            Some(Plan { facts: facts.clone(), quantities, proven_on_host: *proven_on_host })
+        };
+        let plan = match proofs.iter().rev().find_map(&mut covering) {
+            Some(plan) => plan,
+            None => {
+                let analysis::Proof { facts, conditions } = analysis::prove(&self.kernel, &self.usage, inputs)?;
+                let known = proofs.iter().map(|(_, known, _)| known).find(|known| ***known == facts).cloned();
+                let proven_on_host = facts.allow_proven_host_variant(&self.kernel);
+                let proof = (conditions, known.unwrap_or_else(|| Arc::new(facts)), proven_on_host);
+                let plan = covering(&proof).expect("a proof covers the launch that it was made for");
+                proofs.drain(..(proofs.len() + 1).saturating_sub(MAX_PROOFS));
+                proofs.push(proof);
+                plan
+            }
+        };
+        inputs.clone_into(latest_inputs);
+        Ok(latest.insert(plan).clone())
+    }
+
+    pub fn launch<'a>(&'a self, facts: &'a Facts, quantities: Quantities, inputs: &'a [u64]) -> Launch<'a> {
+        Launch { kernel: &self.kernel, usage: &self.usage, facts, inputs, quantities }
+    }
+}

@@ -1,0 +1,266 @@
+//! For, reduce and scan: their signatures, and their loops on the host.
+
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use parloom_compiler::syntax::{self, Definition, Parallel, Signature};
+
+use super::Capture;
+use super::launch::Kernel;
+use super::slot::Stateless;
+use crate::backend::{Arguments, Chain, Context, HostLaunch, Share, Words};
+use crate::error::Result;
+use crate::reducer::{Accumulator, Reducer, fold_on_host};
+use crate::space::{IndexSpace, Space, for_each_row};
+use crate::value::Portable;
+
+/// The iterations of a scan whose values wait in the cache between its two closures.
+const SCAN_BLOCK: u64 = 8192;
+
+/// What every pattern has. `D` is the closure that gives the definition.
+struct Common<S, C, D> {
+    space: S,
+    captures: C,
+    definition: PhantomData<D>,
+}
+
+impl<S: Space, C: Capture, D: Copy + Fn() -> Definition> Common<S, C, D> {
+    fn signature(parallel: Parallel) -> Signature {
+        let mut captures = Vec::new();
+        C::describe(&mut captures);
+        Signature { parallel, space: S::KIND, captures, definition: Stateless::<D>::call() }
+    }
+
+    #[inline]
+    fn pass<'a>(&'a self, arguments: &mut Arguments<'a>) -> u64 {
+        self.space.write_words(&mut arguments.inputs);
+        self.captures.pass(arguments);
+        self.space.count()
+    }
+
+    /// Copies for one thread. Holding them by value keeps them in registers across the kernel's stores.
+    #[inline]
+    fn for_share(&self, share: &Share<'_>) -> (S, C) {
+        let mut captures = self.captures;
+        captures.privatise(&mut share.private_copies());
+        (self.space.clone(), captures)
+    }
+
+    fn result<V, R: Reducer<V, S::Index>>(&self, accumulator: R::Accumulator) -> R::Output {
+        R::finish(accumulator, &|position| self.space.index_at(position))
+    }
+}
+
+struct For<S, C, D, Body>(Common<S, C, D>, Body);
+
+#[inline]
+pub fn parallel_for<S: Space, C: Capture>(
+    space: S,
+    captures: C,
+    body: impl Copy + Fn(Context, C::Open, S::Index),
+    definition: impl Copy + Fn() -> Definition,
+) -> impl Kernel<Output = ()> {
+    For(common(space, captures, definition), body)
+}
+
+fn common<S, C, D>(space: S, captures: C, _: D) -> Common<S, C, D> {
+    Common { space, captures, definition: PhantomData }
+}
+
+impl<S: Space, C: Capture, D: Copy + Fn() -> Definition, Body: Copy + Fn(Context, C::Open, S::Index)> Kernel
+    for For<S, C, D, Body>
+{
+    type Output = ();
+
+    fn signature() -> Signature {
+        Common::<S, C, D>::signature(Parallel::For)
+    }
+
+    #[inline]
+    fn pass<'a>(&'a self, arguments: &mut Arguments<'a>) -> u64 {
+        self.0.pass(arguments)
+    }
+
+    fn empty(&self) {}
+
+    fn finish(&self, _: &Words) {}
+
+    unsafe fn run_on_host(&self, launch: &HostLaunch<'_>) -> Result<()> {
+        let job = |share: &Share<'_>| {
+            let ((space, captures), body, positions) = (self.0.for_share(share), self.1, share.positions());
+            share.dispatch(
+                #[inline(always)]
+                move |context| {
+                    for_each_row(
+                        &space,
+                        positions,
+                        #[inline(always)]
+                        |first, _, len| {
+                            for step in 0..len {
+                                if matches!(S::KIND, syntax::Space::Teams) {
+                                    context.release_scratch();
+                                }
+                                body(context, captures.open(), S::along(first, step));
+                            }
+                        },
+                    );
+                },
+            );
+        };
+        // SAFETY: the shares have different positions, which the proof shows to own different elements.
+        unsafe { launch.run(0, &job, &mut |_| {}) }
+    }
+}
+
+struct Reduce<S, C, D, R, Value>(Common<S, C, D>, Value, PhantomData<R>);
+
+#[inline]
+pub fn parallel_reduce<S: IndexSpace, C: Capture, V, R: Reducer<V, S::Index>>(
+    space: S,
+    _: R,
+    captures: C,
+    value: impl Copy + Fn(Context, C::Open, S::Index) -> V,
+    definition: impl Copy + Fn() -> Definition,
+) -> impl Kernel<Output = R::Output> {
+    Reduce(common(space, captures, definition), value, PhantomData::<R>)
+}
+
+impl<S: Space, C: Capture, D, V, R: Reducer<V, S::Index>, Value> Kernel for Reduce<S, C, D, R, Value>
+where
+    D: Copy + Fn() -> Definition,
+    Value: Copy + Fn(Context, C::Open, S::Index) -> V,
+{
+    type Output = R::Output;
+
+    fn signature() -> Signature {
+        Common::<S, C, D>::signature(Parallel::Reduce(R::KIND))
+    }
+
+    #[inline]
+    fn pass<'a>(&'a self, arguments: &mut Arguments<'a>) -> u64 {
+        self.0.pass(arguments)
+    }
+
+    fn empty(&self) -> R::Output {
+        self.0.result::<V, R>(R::empty())
+    }
+
+    fn finish(&self, accumulator: &Words) -> R::Output {
+        self.0.result::<V, R>(Accumulator::from_words(&mut accumulator.iter().copied()))
+    }
+
+    unsafe fn run_on_host(&self, launch: &HostLaunch<'_>) -> Result<R::Output> {
+        let job = |share: &Share<'_>| {
+            let ((space, captures), value, positions) = (self.0.for_share(share), self.1, share.positions());
+            let partial = share.dispatch(
+                #[inline(always)]
+                move |context| {
+                    fold_on_host::<S, V, R>(
+                        &space,
+                        positions,
+                        #[inline(always)]
+                        |index, _| value(context, captures.open(), index),
+                    )
+                },
+            );
+            // SAFETY: the share's state has room for an accumulator, and is aligned for any scalar.
+            unsafe { share.state().cast::<R::Accumulator>().write(partial) };
+        };
+        let mut total = R::empty();
+        // SAFETY: as for `For`. A state is collected only after its share has written it.
+        unsafe {
+            let mut collect = |state: *const u8| total = R::combine(total, state.cast::<R::Accumulator>().read());
+            launch.run(size_of::<R::Accumulator>(), &job, &mut collect)?;
+        }
+        Ok(self.0.result::<V, R>(total))
+    }
+}
+
+struct Scan<S, C, D, R, Value, Body>(Reduce<S, C, D, R, Value>, Body);
+
+#[inline]
+pub fn parallel_scan<S: IndexSpace, C: Capture, V: Portable, R: Reducer<V, S::Index>>(
+    space: S,
+    _: R,
+    captures: C,
+    value: impl Copy + Fn(Context, C::Open, S::Index) -> V,
+    body: impl Copy + Fn(Context, C::Open, S::Index, R::Output, V),
+    definition: impl Copy + Fn() -> Definition,
+) -> impl Kernel<Output = R::Output> {
+    Scan(Reduce(common(space, captures, definition), value, PhantomData::<R>), body)
+}
+
+impl<S: Space, C: Capture, D, V: Portable, R: Reducer<V, S::Index>, Value, Body> Kernel
+    for Scan<S, C, D, R, Value, Body>
+where
+    D: Copy + Fn() -> Definition,
+    Value: Copy + Fn(Context, C::Open, S::Index) -> V,
+    Body: Copy + Fn(Context, C::Open, S::Index, R::Output, V),
+{
+    type Output = R::Output;
+
+    fn signature() -> Signature {
+        Common::<S, C, D>::signature(Parallel::Scan(R::KIND))
+    }
+
+    #[inline]
+    fn pass<'a>(&'a self, arguments: &mut Arguments<'a>) -> u64 {
+        self.0.pass(arguments)
+    }
+
+    fn empty(&self) -> R::Output {
+        self.0.empty()
+    }
+
+    fn finish(&self, accumulator: &Words) -> R::Output {
+        self.0.finish(accumulator)
+    }
+
+    /// One pass over memory: a thread takes a block, keeps its values, and needs only its predecessor's total to go on.
+    unsafe fn run_on_host(&self, launch: &HostLaunch<'_>) -> Result<R::Output> {
+        let Self(Reduce(common, value, _), body) = self;
+        let chain = &Chain::new(R::empty(), common.space.count(), SCAN_BLOCK);
+        let job = |share: &Share<'_>| {
+            let ((space, captures), value, body) = (common.for_share(share), *value, *body);
+            let values = share.state().cast::<V>();
+            share.dispatch(
+                #[inline(always)]
+                move |context| {
+                    while let Some(link) = chain.next_link() {
+                        let block: Range<u64> = link.positions();
+                        let kept = |position: u64| values.wrapping_add((position - block.start) as usize);
+                        let total = fold_on_host::<S, V, R>(
+                            &space,
+                            block.clone(),
+                            #[inline(always)]
+                            |index, position| {
+                                let value = value(context, captures.open(), index);
+                                // SAFETY: the share's state has room for a block of values.
+                                unsafe { kept(position).write(value) };
+                                value
+                            },
+                        );
+                        let Some(mut before) = link.pass_on(|before| R::combine(before, total)) else { return };
+                        for_each_row(
+                            &space,
+                            block.clone(),
+                            #[inline(always)]
+                            |first, position, len| {
+                                for step in 0..len {
+                                    // SAFETY: every value of the block was kept above.
+                                    let value = unsafe { kept(position + step).read() };
+                                    let prefix = R::finish(before, &|position| space.index_at(position));
+                                    body(context, captures.open(), S::along(first, step), prefix, value);
+                                    before = R::combine(before, R::lift(value, position + step));
+                                }
+                            },
+                        );
+                    }
+                },
+            );
+        };
+        // SAFETY: the chain gives each block to one share, and the proof covers both closures together.
+        unsafe { launch.run(SCAN_BLOCK as usize * size_of::<V>(), &job, &mut |_| {}) }?;
+        Ok(common.result::<V, R>(chain.total()))
+    }
+}

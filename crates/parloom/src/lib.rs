@@ -1,0 +1,59 @@
+//! Write a parallel loop once, as ordinary Rust, and run it on CPU threads or a GPU.
+//!
+//! ```
+//! use parloom::prelude::*;
+//!
+//! # fn main() -> parloom::Result<()> {
+//! let dev = Device::from_env()?;
+//! let n: usize = 1000;
+//! let a = Array::from_slice(&dev, "a", [n], &vec![2.0_f64; n])?;
+//! let mut c = Array::<f64, 1>::zeros(&dev, "c", [n])?;
+//! parallel_for!(dev, "scale", 0..n, |i| c[i] = 3.0 * a[i])?;
+//! let dot = parallel_reduce!(dev, "dot", 0..n, Sum, |i| a[i] * c[i])?;
+//! assert_eq!(dot, 12_000.0);
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! A [`Device`] is chosen at run time. An [`Array`] lives on one, and kernels index it and its [`View`]s.
+//! [`parallel_for!`], [`parallel_reduce!`] and [`parallel_scan!`] launch kernels. Every index is checked or proved,
+//! and a launch in which two iterations might race is refused before it writes anything.
+
+#[cfg(not(all(target_pointer_width = "64", target_endian = "little")))]
+compile_error!("parloom needs a 64-bit little-endian target");
+
+mod array;
+#[doc(hidden)]
+mod backend;
+mod device;
+mod error;
+#[doc(hidden)]
+mod kernel;
+mod macros;
+mod reducer;
+mod space;
+mod team;
+mod token;
+mod value;
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+
+pub use array::{Array, AtomicCell, AtomicElement, AtomicView, Slice, View, ViewMut};
+pub use device::Device;
+pub use error::{Error, ErrorKind, Result};
+pub use parloom_macros::{Portable, portable};
+pub use reducer::{Max, Min, MinLoc, Reducer, Sum};
+pub use space::{IndexSpace, Space};
+pub use team::{Team, Teams};
+pub use token::{Token, UniqueToken};
+pub use value::{Number, Portable, Real, Zeroable};
+
+/// What most programs need: `use parloom::prelude::*;`
+pub mod prelude {
+    pub use crate::{
+        Array, AtomicView, Device, Max, Min, MinLoc, Number, Portable, Real, Sum, Team, Teams, Token, UniqueToken,
+        View, ViewMut, parallel_for, parallel_reduce, parallel_scan, portable,
+    };
+}

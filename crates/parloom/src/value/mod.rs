@@ -1,0 +1,114 @@
+//! The types that kernels compute with.
+
+mod number;
+
+use std::mem::offset_of;
+
+pub(crate) use number::sealed::{Integer, Machine, Primitive};
+pub use number::{Number, Real};
+use parloom_compiler::scalar::Scalar;
+use parloom_compiler::syntax::{Field, Member, Type};
+
+use crate::backend::Words;
+
+/// A value that kernels can capture, compute with and store in arrays.
+///
+/// The primitive numbers and `bool` are portable, and so are arrays and tuples of portable values. Derive it for a
+/// struct:
+///
+/// ```
+/// # use parloom::prelude::*;
+/// #[derive(Clone, Copy, Portable)]
+/// struct Particle {
+///     position: [f32; 3],
+///     charge: i8,
+/// }
+/// ```
+///
+/// # Safety
+/// Only the derive may implement this trait: its hidden items tell devices the type's layout.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a value in a kernel",
+    note = "derive `Portable` for a struct of numbers, or put the data in an `Array`"
+)]
+pub unsafe trait Portable: Copy + Send + Sync + 'static {
+    #[doc(hidden)]
+    const TYPE: Type;
+
+    /// Appends a word for each scalar, in the order of `TYPE`.
+    #[doc(hidden)]
+    fn write_words(&self, words: &mut Words);
+}
+
+/// A portable type that is valid when all its bytes are zero. `#[derive(Portable)]` implements it where it can.
+///
+/// # Safety
+/// All-zero bytes must be a value of the type.
+pub unsafe trait Zeroable: Portable {}
+
+/// The derive implements this, which conflicts with the `impl` below for a type that has `Deref`. The IR reads fields
+/// and receivers directly, so it would part from the host's code on such a type.
+pub trait PortableTypesCannotImplementDeref {}
+
+impl<T: std::ops::Deref> PortableTypesCannotImplementDeref for T {}
+
+// SAFETY: a `bool` is one byte.
+unsafe impl Portable for bool {
+    const TYPE: Type = Type::Scalar(Scalar::Bool);
+
+    #[inline]
+    fn write_words(&self, words: &mut Words) {
+        words.push(u64::from(*self));
+    }
+}
+
+// SAFETY: zero is `false`.
+unsafe impl Zeroable for bool {}
+
+// SAFETY: an array's items lie one after another.
+unsafe impl<T: Portable, const N: usize> Portable for [T; N] {
+    const TYPE: Type = Type::Array { element: &T::TYPE, len: N };
+
+    #[inline]
+    fn write_words(&self, words: &mut Words) {
+        self.iter().for_each(|item| item.write_words(words));
+    }
+}
+
+// SAFETY: every item is valid when zeroed.
+unsafe impl<T: Zeroable, const N: usize> Zeroable for [T; N] {}
+
+macro_rules! tuples {
+    ($(($($item:ident $number:tt)*))*) => {$(
+        // SAFETY: the layout is rustc's own, and the words come in the order of the fields.
+        unsafe impl<$($item: Portable),*> Portable for ($($item,)*) {
+            const TYPE: Type = Type::Record {
+                size: size_of::<Self>(),
+                align: align_of::<Self>(),
+                fields: &[$(Field { member: Member::Index($number), offset: offset_of!(Self, $number), ty: $item::TYPE }),*],
+            };
+
+            #[inline]
+            fn write_words(&self, _words: &mut Words) {
+                $(self.$number.write_words(_words);)*
+            }
+        }
+
+        // SAFETY: every field is valid when zeroed.
+        unsafe impl<$($item: Zeroable),*> Zeroable for ($($item,)*) {}
+    )*};
+}
+
+/// Calls a macro with every tuple of one to eight items.
+macro_rules! for_tuples {
+    ($apply:ident) => {
+        $apply! {
+            (A 0) (A 0 B 1) (A 0 B 1 C 2) (A 0 B 1 C 2 D 3) (A 0 B 1 C 2 D 3 E 4) (A 0 B 1 C 2 D 3 E 4 F 5)
+            (A 0 B 1 C 2 D 3 E 4 F 5 G 6) (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7)
+        }
+    };
+}
+pub(crate) use for_tuples;
+
+tuples!(());
+for_tuples!(tuples);
