@@ -17,6 +17,7 @@ pub enum Scalar {
 }
 
 impl Scalar {
+    #[inline]
     pub const fn size(self) -> usize {
         match self {
             Self::Bool | Self::I8 | Self::U8 => 1,
@@ -26,24 +27,29 @@ impl Scalar {
         }
     }
 
+    #[inline]
     pub const fn bits(self) -> u32 {
         self.size() as u32 * 8
     }
 
+    #[inline]
     pub const fn is_float(self) -> bool {
         matches!(self, Self::F32 | Self::F64)
     }
 
+    #[inline]
     pub const fn is_integer(self) -> bool {
         !self.is_float() && !matches!(self, Self::Bool)
     }
 
     /// Whether this is a signed integer.
+    #[inline]
     pub const fn is_signed(self) -> bool {
         matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
     }
 
     /// The unsigned integer of the same size.
+    #[inline]
     pub const fn unsigned(self) -> Self {
         match self.size() {
             1 => Self::U8,
@@ -54,6 +60,7 @@ impl Scalar {
     }
 
     /// The least and greatest value of an integer or `bool`.
+    #[inline]
     pub const fn limits(self) -> (i128, i128) {
         match self {
             Self::Bool => (0, 1),
@@ -63,6 +70,7 @@ impl Scalar {
     }
 
     /// The integer that `word` holds.
+    #[inline]
     pub const fn integer_of(self, word: u64) -> i128 {
         if self.is_signed() { word as i64 as i128 } else { word as i128 }
     }
@@ -76,11 +84,13 @@ pub struct Constant {
 }
 
 impl Constant {
+    #[inline]
     pub const fn bool(value: bool) -> Self {
         Self { ty: Scalar::Bool, word: value as u64 }
     }
 
     /// `value`, wrapped into the integer type `ty`.
+    #[inline]
     pub const fn integer(ty: Scalar, value: i128) -> Self {
         let spare = 64 - ty.bits();
         let high = (value as u64) << spare;
@@ -88,11 +98,13 @@ impl Constant {
     }
 
     /// `value`, rounded to the float type `ty`.
+    #[inline]
     pub const fn float(ty: Scalar, value: f64) -> Self {
         let word = if matches!(ty, Scalar::F32) { (value as f32).to_bits() as u64 } else { value.to_bits() };
         Self { ty, word }
     }
 
+    #[inline]
     pub const fn as_integer(self) -> Option<i128> {
         if self.ty.is_float() { None } else { Some(self.ty.integer_of(self.word)) }
     }

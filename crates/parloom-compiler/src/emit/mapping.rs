@@ -3,13 +3,13 @@
 use super::expression::{c_type, wrapping_type};
 use super::{Emitter, Memory, Number, Parameter, put};
 use crate::analysis::interior;
-use crate::ir::{Block, Fold, Operand, Pattern, ValueId};
+use crate::ir::{Binary, Block, Fold, Op, Operand, Pattern, Stmt, ValueId};
 use crate::passes;
 use crate::scalar::Scalar;
 use crate::schedule::Mapping;
 
 /// The statements that unrolling may grow the interior of a hot kernel to.
-const HOT_UNROLL_BUDGET: usize = 8192;
+const HOT_UNROLL_BUDGET: usize = 16_384;
 
 impl Emitter<'_> {
     pub(super) fn kernel_body(&mut self) {
@@ -217,7 +217,8 @@ impl Emitter<'_> {
         put!(self, "if ({}) {{", tests.collect::<Vec<_>>().join(" && "));
         self.define_index(indices[0], Operand::Input(first.start), "step0");
         for (row, index) in indices.iter().enumerate().skip(1) {
-            self.define(*index, &format!("v{} + {row}", indices[0].0));
+            let steps = Operand::integer(self.kernel.tables.values[index.0], row as i128);
+            self.statement(&Stmt::Let(*index, Op::Binary(Binary::Add, Operand::Value(indices[0]), steps)));
         }
         self.unroll_budget = HOT_UNROLL_BUDGET;
         self.block(&fast, |_, _| {});

@@ -55,10 +55,8 @@ impl Emitter<'_> {
     pub(super) fn offset(&mut self, access: &Access) -> String {
         let facts = self.facts.views[access.view.0];
         let strides = self.kernel.tables.views[access.view.0].strides.clone();
+        let ty = if facts.narrow_offsets { Scalar::I32 } else { Scalar::I64 };
         let terms = access.indices.iter().zip(&strides).enumerate().map(|(axis, (&index, &stride))| {
-            // With a constant stride, 64 bits cost nothing and let neighbouring accesses share one address.
-            let narrow = facts.narrow_offsets && self.known(stride).is_none();
-            let ty = if narrow { Scalar::I32 } else { Scalar::I64 };
             let index = self.operand_as(index, ty);
             if facts.unit_stride && axis + 1 == strides.len() {
                 return index;
@@ -70,7 +68,11 @@ impl Emitter<'_> {
 
     /// The scalar of type `ty` that `access` names, as an lvalue.
     pub(super) fn element(&mut self, access: &Access, ty: Scalar) -> String {
-        let (base, offset) = (self.base(access.view), self.offset(access));
+        let (base, strides) = (self.base(access.view), self.kernel.tables.views[access.view.0].strides.clone());
+        let (base, offset) = match self.split_offset(&access.indices, &strides) {
+            Some([shared, own]) => (format!("({base} + ({shared}))"), own),
+            None => (base, self.offset(access)),
+        };
         if matches!(self.kernel.tables.views[access.view.0].element, Type::Scalar(_)) {
             return format!("{base}[{offset}]");
         }

@@ -6,6 +6,7 @@ mod atomic;
 mod collective;
 mod dialect;
 mod expression;
+mod linear;
 mod mapping;
 mod memory;
 mod parameter;
@@ -20,7 +21,7 @@ pub use dialect::Dialect;
 pub use parameter::{Memory, Number, Parameter};
 
 use crate::analysis::Facts;
-use crate::ir::{Block, Fold, Kernel, Label, Stmt, ViewId};
+use crate::ir::{Block, Fold, Kernel, Label, Operand, Stmt, ValueId, ViewId};
 use crate::passes;
 use crate::schedule::{Launch, Schedule};
 
@@ -85,6 +86,9 @@ struct Emitter<'a> {
     names: usize,
     /// How many statements unrolling a loop may grow to.
     unroll_budget: usize,
+    /// The counters of the loops that are unrolled.
+    unrolled: Vec<Operand>,
+    linears: HashMap<ValueId, linear::Linear>,
 }
 
 /// Generates the code for every launch with the same facts and schedule, and if specialised the same structural inputs.
@@ -117,6 +121,8 @@ pub fn generate(launch: Launch<'_>, options: &Options<'_>) -> Source {
         labels: HashMap::new(),
         names: 0,
         unroll_budget: 0,
+        unrolled: Vec::new(),
+        linears: HashMap::new(),
     };
     emitter.kernel_body();
     emitter.finish(can_fail)

@@ -38,9 +38,10 @@ impl Emitter<'_> {
         put!(self, "const {} v{} = {expression};", c_type(self.held_as(Operand::Value(value))), value.0);
     }
 
-    fn statement(&mut self, statement: &Stmt) {
+    pub(super) fn statement(&mut self, statement: &Stmt) {
         match *statement {
             Stmt::Let(value, ref op) => {
+                self.record_linear(value, op);
                 let expression = self.operation(value, op);
                 self.define(value, &expression);
             }
@@ -132,6 +133,7 @@ impl Emitter<'_> {
         let counter = self.fresh_name("counter");
         if self.unrolled_loop_size(start, end, body).is_some_and(|size| size <= self.unroll_budget) {
             put!(self, "#pragma unroll");
+            self.unrolled.push(Operand::Value(index));
         }
         put!(
             self,

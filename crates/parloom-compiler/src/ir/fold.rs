@@ -24,6 +24,7 @@ pub enum FoldOp {
 
 impl Fold {
     /// The value that changes nothing. For a float sum that is `-0.0`, as in Rust.
+    #[inline]
     pub const fn identity(self) -> Constant {
         let Self { op, ty } = self;
         match (op, ty.is_float()) {
@@ -38,6 +39,7 @@ impl Fold {
     }
 
     /// What a private copy of an atomic cell starts from. Unlike infinity, NaN leaves a cell that holds NaN alone.
+    #[inline]
     pub const fn atomic_identity(self) -> Constant {
         match self.op {
             FoldOp::Min | FoldOp::Max if self.ty.is_float() => Constant::float(self.ty, f64::NAN),

@@ -47,7 +47,8 @@ pub unsafe fn launch<K: Kernel>(
     programs: &'static Programs,
     kernel: K,
 ) -> Result<K::Output> {
-    let (mut arguments, mut accumulator) = (Arguments::default(), Words::default());
+    let mut arguments = Arguments::default();
+    let mut accumulator = Words::default();
     let count = kernel.pass(&mut arguments);
     match device.queue.submit(label, programs, K::signature, &arguments, count, &mut accumulator)? {
         Prepared::Empty => Ok(kernel.empty()),

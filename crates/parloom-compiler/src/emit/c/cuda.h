@@ -26,7 +26,6 @@ typedef double f64;
 #define pl_fence() __threadfence()
 #define pl_fence_host() __threadfence_system()
 #define pl_may_not_end() asm volatile("")
-#define pl_aligned(pointer, bytes) __builtin_assume_aligned(pointer, bytes)
 
 #define pl_shuffle(word, lane) __shfl_sync(~0u, word, lane)
 #define pl_shuffle_up(word, lanes) __shfl_up_sync(~0u, word, lanes)
