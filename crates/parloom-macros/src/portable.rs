@@ -6,9 +6,7 @@
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream};
-use syn::{
-    Attribute, Block, Error, FnArg, GenericParam, Generics, ImplItem, Item, ItemImpl, Result, Signature, Visibility,
-};
+use syn::{Attribute, Block, Error, GenericParam, Generics, ImplItem, Item, ItemImpl, Result, Signature, Visibility};
 
 use crate::operator;
 use crate::translate::{Translator, hidden, twin_name};
@@ -124,8 +122,7 @@ impl Function<'_> {
         let definition = translator.definition(translated.receiver.clone(), [&translated.tree]);
 
         let (context, value) = (hidden("context"), hidden("value"));
-        let (receiver, rest): (Vec<_>, Vec<_>) =
-            signature.inputs.iter().partition(|input| matches!(input, FnArg::Receiver(_)));
+        let (first, rest) = (signature.inputs.iter().take(1), signature.inputs.iter().skip(1));
         let (generics, clause) = (&signature.generics, &signature.generics.where_clause);
         // Without the lifetimes, so that a caller's slot can outlive the arguments.
         let captured = outer.params.iter().chain(&generics.params).filter_map(|parameter| match parameter {
@@ -139,7 +136,7 @@ impl Function<'_> {
             #[doc(hidden)]
             #[inline(always)]
             #[allow(warnings, clippy::all, clippy::pedantic, reason = "the host form gets the lints")]
-            #visibility fn #name #generics(#(#receiver,)* #context: #private::Context, #(#rest),*)
+            #visibility fn #name #generics(#(#first,)* #context: #private::Context, #(#rest),*)
                 -> #private::Called<#output, impl #private::Describe + use<#(#captured),*>> #clause
             {
                 #(#items)*

@@ -54,14 +54,14 @@ impl Translator {
         name.into_iter().for_each(|name| self.scopes.use_function(name));
         let (twin, arguments) = (twin_path(function), self.arguments(Vec::new(), &call.args)?);
         // What a helper returns may have been loaded.
-        Ok(Translated { class: Class::Opaque, ..self.twin_call(last.span(), &quote!(#twin), None, arguments) })
+        Ok(Translated { class: Class::Opaque, ..self.twin_call(last.span(), &quote!(#twin), false, arguments) })
     }
 
     pub(super) fn method_call(&mut self, call: &ExprMethodCall) -> Result<Translated> {
         let receiver = self.expr(&call.receiver)?;
-        let (twin, generics, host) = (twin_name(&call.method), &call.turbofish, receiver.host.clone());
+        let (twin, generics) = (twin_name(&call.method), &call.turbofish);
         let arguments = self.arguments(vec![receiver], &call.args)?;
-        Ok(self.twin_call(call.method.span(), &quote!(#twin #generics), Some(host), arguments))
+        Ok(self.twin_call(call.method.span(), &quote!(#twin #generics), true, arguments))
     }
 
     /// A closure's parameters are guessed to be as provable as the arguments before it, such as a team's range.
@@ -83,19 +83,15 @@ impl Translator {
         Ok(all)
     }
 
-    /// With a `receiver`, that is also the first of the arguments.
-    fn twin_call(
-        &mut self,
-        span: Span,
-        twin: &TokenStream,
-        receiver: Option<TokenStream>,
-        arguments: Vec<Translated>,
-    ) -> Translated {
+    /// A method's receiver is the first of the arguments.
+    fn twin_call(&mut self, span: Span, twin: &TokenStream, method: bool, arguments: Vec<Translated>) -> Translated {
         let (hosts, trees, class) = unzip(arguments);
-        let ((context, checking), method, line) = (class.checking(), receiver.is_some(), line(span));
+        let ((context, checking), line) = (class.checking(), line(span));
         let (number, slot) = self.slot(span, quote!(Slot), quote!(callee()));
-        let (receiver, hosts) = (receiver.into_iter(), &hosts[usize::from(method)..]);
-        let call = quote_spanned!(span=> #(#receiver.)* #twin(#context, #(#hosts),*));
+        // The context comes second, so that `x.sqrt()` and `f64::sqrt(x)` reach one twin.
+        let (first, rest) = hosts.split_at(hosts.len().min(1));
+        let (receiver, first) = if method { (first, &[][..]) } else { (&[][..], first) };
+        let call = quote_spanned!(span=> #(#receiver.)* #twin(#(#first,)* #context, #(#rest),*));
         let tree = quote! {
             Expr::Call { callee: #number, method: #method, arguments: &[#(#trees),*], checking: #checking, line: #line }
         };

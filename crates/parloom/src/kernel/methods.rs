@@ -108,9 +108,9 @@ pub trait FloatMethods: StandardFloatMethods {
 
     fn __portable_to_bits(self, context: Context) -> Called<Self::Bits, impl Describe + use<Self>>;
 
-    fn __portable_from_bits(context: Context, bits: Self::Bits) -> Called<Self, impl Describe + use<Self>>;
+    fn __portable_from_bits(bits: Self::Bits, context: Context) -> Called<Self, impl Describe + use<Self>>;
 
-    fn __portable_from_f64(context: Context, value: f64) -> Called<Self, impl Describe + use<Self>>;
+    fn __portable_from_f64(value: f64, context: Context) -> Called<Self, impl Describe + use<Self>>;
 }
 
 macro_rules! floats {
@@ -124,12 +124,12 @@ macro_rules! floats {
             }
 
             #[inline(always)]
-            fn __portable_from_bits(_: Context, bits: $bits) -> Called<Self, impl Describe + use<>> {
+            fn __portable_from_bits(bits: $bits, _: Context) -> Called<Self, impl Describe + use<>> {
                 builtin(Self::from_bits(bits), || Builtin::Numeric(Numeric::Bitcast(Self::SCALAR)))
             }
 
             #[inline(always)]
-            fn __portable_from_f64(_: Context, value: f64) -> Called<Self, impl Describe + use<>> {
+            fn __portable_from_f64(value: f64, _: Context) -> Called<Self, impl Describe + use<>> {
                 builtin(value as $float, || Builtin::Numeric(Numeric::Cast(Self::SCALAR)))
             }
         }
@@ -146,7 +146,7 @@ pub trait Conversions: Primitive + Sized {
     }
 
     #[inline(always)]
-    fn __portable_from<Of: Primitive>(_: Context, value: Of) -> Called<Self, impl Describe + use<Self, Of>>
+    fn __portable_from<Of: Primitive>(value: Of, _: Context) -> Called<Self, impl Describe + use<Self, Of>>
     where
         Self: Number + From<Of>,
     {
