@@ -1,0 +1,65 @@
+//! Unique tokens.
+
+use parloom::prelude::*;
+use parloom::{ErrorKind, Result};
+
+use crate::{SIZES, assert_error, assert_same};
+
+#[test]
+fn plain_updates_under_a_token_are_never_lost() -> Result<()> {
+    let dev = Device::from_env()?;
+    let tokens = UniqueToken::new(&dev)?;
+    for n in SIZES.into_iter().chain([200_000, 600_011]) {
+        let mut slots = Array::<usize, 1>::zeros(&dev, "slots", [tokens.len()])?;
+        parallel_for!(dev, "tally", 0..n, |_| tokens.with(|token| slots[token] += 3))?;
+        assert_eq!(slots.to_vec()?.iter().sum::<usize>(), 3 * n);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_token_gives_a_private_workspace_in_a_box() -> Result<()> {
+    let dev = Device::from_env()?;
+    let tokens = UniqueToken::new(&dev)?;
+    let mut work = Array::<u32, 2>::zeros(&dev, "work", [tokens.len(), 4])?;
+    let mut out = Array::<u32, 2>::zeros(&dev, "out", [301, 67])?;
+    parallel_for!(dev, "workspace", [0..301_u32, 0..67], |[i, j]| {
+        out[[i, j]] = tokens.with(|token| {
+            for k in 0..4 {
+                work[[token, k]] = i * k + j;
+            }
+            work[[token, j % 4]]
+        });
+    })?;
+    assert_same(&out.to_vec()?, (0..301).flat_map(|i| (0..67).map(move |j| i * (j % 4) + j)));
+    Ok(())
+}
+
+#[test]
+fn reductions_and_teams_take_tokens_and_scans_refuse_them() -> Result<()> {
+    let dev = Device::from_env()?;
+    let tokens = UniqueToken::new(&dev)?;
+    let mut slots = Array::<u64, 1>::zeros(&dev, "slots", [tokens.len()])?;
+    let sum = parallel_reduce!(dev, "reduce", 0..70_001_u64, Sum, |i| {
+        tokens.with(|token| slots[token] += 1);
+        i
+    })?;
+    let scan = parallel_scan!(dev, "scan", 0..9001, Sum, |_| 1_u64, |_, _, one| tokens.with(|t| slots[t] += one));
+    assert_error(scan, ErrorKind::InvalidKernel, &["`scan`", "parallel_for!"]);
+    parallel_for!(dev, "teams", Teams::new(300), |team| {
+        team.for_each(0..50, |_| tokens.with(|token| slots[token] += 1));
+    })?;
+    assert_eq!(sum, 70_001 * 35_000);
+    assert_eq!(slots.to_vec()?.iter().sum::<u64>(), 70_001 + 15_000);
+    Ok(())
+}
+
+#[test]
+fn a_pool_cannot_be_entered_twice() -> Result<()> {
+    let dev = Device::from_env()?;
+    let tokens = UniqueToken::new(&dev)?;
+    let mut slots = Array::<u32, 1>::zeros(&dev, "slots", [tokens.len()])?;
+    let nested = parallel_for!(dev, "nested", 0..10, |_| tokens.with(|_| tokens.with(|inner| slots[inner] += 1)));
+    assert_error(nested, ErrorKind::InvalidKernel, &["nested", "token"]);
+    Ok(())
+}
