@@ -7,8 +7,8 @@ use crate::ir::{FoldOp, Kernel, Operand, Pattern, ViewId};
 /// The work of an iteration that is too light to hide a load's latency on its own.
 const LIGHT_WORK: u64 = 64;
 
-/// Shared memory set aside for the collectives' own use.
-const RESERVED_SHARED_BYTES: u64 = 8 << 10;
+/// Shared memory set aside for tickets, flags and alignment.
+const SPARE_SHARED_BYTES: u64 = 256;
 
 /// The most global memory that the scratch of the teams in flight takes, unless one team needs more.
 const SPILL_BYTES: u64 = 1 << 30;
@@ -22,6 +22,10 @@ pub struct Limits {
     pub block_threads: u32,
     /// The shared memory that one block may have.
     pub shared_bytes: u64,
+    /// A warp's lanes can read each other's registers. A block is then at most a warp of warps.
+    pub shuffles: bool,
+    /// A block that has started keeps running while another spins, and each can see what the other writes.
+    pub forward_progress: bool,
 }
 
 /// The part of a launch's layout that generated code depends on.
@@ -31,6 +35,9 @@ pub struct Schedule {
     /// Threads in a block: a whole number of warps.
     pub block: u32,
     pub warp: u32,
+    pub shuffles: bool,
+    /// A reduction or scan is one launch, whose blocks pass results to each other. Otherwise it has phases.
+    pub one_launch: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,8 +62,17 @@ pub struct Geometry {
     pub shared_bytes: u64,
     /// For partial results that pass between blocks.
     pub slot_bytes: u64,
-    /// For scratch that does not fit on chip.
+    /// For scratch that does not fit on chip, or a scan's values between its phases.
     pub spill_bytes: u64,
+    /// How many times the kernel is launched.
+    pub phases: u32,
+}
+
+impl Geometry {
+    /// One block folds or scans the others' totals in the second phase.
+    pub fn blocks_in(&self, phase: u32) -> u64 {
+        if phase == 1 { 1 } else { self.blocks }
+    }
 }
 
 /// One launch, with what was proved about it. Its space is not empty.
@@ -70,9 +86,9 @@ pub struct Launch<'a> {
 }
 
 impl Schedule {
-    /// The most shared memory that a launch may ask for, where that can exceed what private copies take.
-    pub fn scratch_limit(self, limits: &Limits) -> u64 {
-        if self.mapping == (Mapping::Teams { spill: false }) { limits.shared_bytes - RESERVED_SHARED_BYTES } else { 0 }
+    /// The accumulators in shared memory that a fold across the block takes.
+    pub(crate) fn fold_cells(self) -> u32 {
+        if self.shuffles { self.block / self.warp } else { self.block }
     }
 
     /// How many steps along `axis` one block of a tiled launch covers.
@@ -173,14 +189,41 @@ impl Launch<'_> {
             }
             Pattern::For => (Mapping::Direct, 256),
         };
-        Schedule { mapping, block: limits.block_threads.min(block), warp: limits.warp }
+        self.fitted(mapping, block, limits)
+    }
+
+    /// Shrinks the block to what the device allows, and to what its shared memory can fold.
+    fn fitted(&self, mapping: Mapping, block: u32, limits: &Limits) -> Schedule {
+        let Limits { warp, shuffles, forward_progress, .. } = *limits;
+        let block = block.min(limits.block_threads).next_multiple_of(warp);
+        let mut schedule = Schedule { mapping, block, warp, shuffles, one_launch: shuffles && forward_progress };
+        while schedule.block > warp && self.declared_shared_bytes(schedule) + self.copy_bytes() > limits.shared_bytes {
+            schedule.block = (schedule.block / 2).next_multiple_of(warp);
+        }
+        if let Mapping::Tiled { width, .. } = &mut schedule.mapping {
+            *width = schedule.block.min(*width);
+        }
+        schedule
+    }
+
+    /// An upper bound on the shared memory that the code declares, beside what the launch adds.
+    pub fn declared_shared_bytes(&self, schedule: Schedule) -> u64 {
+        let Usage { accumulator_bytes, broadcast_bytes, .. } = *self.usage;
+        SPARE_SHARED_BYTES + broadcast_bytes + accumulator_bytes * u64::from(schedule.fold_cells())
+    }
+
+    /// The most shared memory that a launch may add, where that can exceed what private copies take.
+    pub fn scratch_limit(&self, schedule: Schedule, limits: &Limits) -> u64 {
+        let on_chip = schedule.mapping == Mapping::Teams { spill: false };
+        if on_chip { limits.shared_bytes - self.declared_shared_bytes(schedule) } else { 0 }
     }
 
     fn team_schedule(&self, hint: u64, limits: &Limits) -> Schedule {
         let wanted = if hint > 0 { hint } else { self.quantities.widest_region.clamp(1, 256).next_power_of_two() };
-        let block = (wanted.min(limits.block_threads.into()) as u32).next_multiple_of(limits.warp);
-        let on_chip = self.quantities.scratch_bytes.saturating_add(self.copy_bytes() + RESERVED_SHARED_BYTES);
-        Schedule { mapping: Mapping::Teams { spill: on_chip > limits.shared_bytes }, block, warp: limits.warp }
+        let spilling = self.fitted(Mapping::Teams { spill: true }, wanted.min(u32::MAX.into()) as u32, limits);
+        let room = limits.shared_bytes.checked_sub(self.declared_shared_bytes(spilling) + self.copy_bytes());
+        let spill = room.is_none_or(|room| self.quantities.scratch_bytes > room);
+        Schedule { mapping: Mapping::Teams { spill }, ..spilling }
     }
 
     pub fn geometry(&self, schedule: Schedule, limits: &Limits) -> Geometry {
@@ -189,7 +232,7 @@ impl Launch<'_> {
         // A thread's number is its token, so the grid is no larger than any pool.
         let tokens = self.usage.token_pools.iter().map(|pool| self.inputs[pool.0] / block).min();
         let resident = (u64::from(limits.resident_threads) / block).min(tokens.unwrap_or(u64::MAX)).max(1);
-        let mut geometry = Geometry { shared_bytes: self.copy_bytes(), ..Geometry::default() };
+        let mut geometry = Geometry { shared_bytes: self.copy_bytes(), phases: 1, ..Geometry::default() };
         match schedule.mapping {
             Mapping::Direct => geometry.blocks = count.div_ceil(block),
             Mapping::Tiled { .. } => {
@@ -200,10 +243,14 @@ impl Launch<'_> {
                 let each = if slot > 0 && unroll > 1 { 8 } else { 1 };
                 geometry.blocks = count.div_ceil(block * each).min(resident);
                 geometry.slot_bytes = geometry.blocks * slot;
+                geometry.phases += u32::from(slot > 0 && geometry.blocks > 1 && !schedule.one_launch);
             }
             Mapping::Scan { items } => {
                 geometry.blocks = count.div_ceil(block * u64::from(items));
                 geometry.slot_bytes = (geometry.blocks + 2 * geometry.blocks.div_ceil(schedule.warp.into())) * slot;
+                if !schedule.one_launch {
+                    (geometry.spill_bytes, geometry.phases) = (count.saturating_mul(slot / 2), 3);
+                }
             }
             Mapping::Teams { spill } => {
                 let scratch = self.quantities.scratch_bytes;

@@ -20,6 +20,8 @@ pub enum ErrorKind {
     InvalidSetting,
     /// The device is absent, or its driver or compiler is.
     DeviceUnavailable,
+    /// The device lacks a feature that the kernel needs.
+    Unsupported,
     /// An array or a pool of tokens belongs to another device.
     WrongDevice,
     /// A shape or a space is beyond a stated limit.

@@ -2,7 +2,10 @@
 
 use std::collections::HashSet;
 
-use crate::ir::{Binary, Block, FoldOp, InputId, Kernel, Op, Operand, Stmt, Tables, Test, ViewKind};
+use crate::ir::{
+    Binary, Block, FoldOp, InputId, Kernel, Op, Operand, Region, RegionKind, Stmt, Tables, Test, ViewKind,
+    accumulator_identity,
+};
 
 #[derive(Clone, Debug)]
 pub struct Usage {
@@ -14,6 +17,9 @@ pub struct Usage {
     pub has_loops: bool,
     /// Neighbouring iterations probably load the same elements.
     pub shares_loads: bool,
+    /// Upper bounds on one of each accumulator that a block may fold, and on the values that `single` shares.
+    pub accumulator_bytes: u64,
+    pub broadcast_bytes: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -32,6 +38,7 @@ impl Usage {
         let mut operators = vec![Vec::new(); views.len()];
         let mut loads = vec![HashSet::new(); views.len()];
         let mut fixed = HashSet::new();
+        let (mut accumulators, mut broadcast_bytes) = (vec![kernel.folds()], 0);
         let (mut token_pools, mut has_loops, mut loops_load) = (Vec::new(), false, false);
         kernel.walk(|statement| {
             let is_fixed = |operand: &Operand| !matches!(operand, Operand::Value(value) if !fixed.contains(value));
@@ -48,6 +55,10 @@ impl Usage {
                 Stmt::Let(value, Op::Binary(..) | Op::Cast(_)) if statement.operands().into_iter().all(is_fixed) => {
                     fixed.insert(*value);
                 }
+                Stmt::Region(Region { kind: RegionKind::Reduce(folds), .. }) => {
+                    accumulators.extend((!accumulators.contains(&&**folds)).then_some(&**folds));
+                }
+                Stmt::Region(region) => broadcast_bytes += 8 * region.results.len() as u64,
                 Stmt::For { body, .. } | Stmt::Loop(body) => {
                     has_loops = true;
                     loops_load |= body.contains(|inner| matches!(inner, Stmt::Let(_, Op::Load(_))));
@@ -60,7 +71,18 @@ impl Usage {
                 operators.first().copied().flatten().filter(|op| operators.iter().all(|o| *o == Some(*op)));
         }
         let shares_loads = loops_load || loads.iter().any(|sites| sites.len() >= 3);
-        Self { views, structural: structural_inputs(kernel), token_pools, has_loops, shares_loads }
+        let gathered = views.iter().filter(|view| view.gathered_by.is_some() && view.one_cell_each).count();
+        let accumulator_bytes =
+            8 * (accumulators.into_iter().flat_map(accumulator_identity).count() + 2 * gathered) as u64;
+        Self {
+            accumulator_bytes,
+            broadcast_bytes,
+            views,
+            structural: structural_inputs(kernel),
+            token_pools,
+            has_loops,
+            shares_loads,
+        }
     }
 }
 

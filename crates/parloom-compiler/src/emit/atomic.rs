@@ -54,6 +54,7 @@ impl Emitter<'_> {
     /// An expression that applies `op` at the address `cell` and gives the old value.
     fn atomic_call(&mut self, op: AtomicOp, ty: Scalar, space: &str, cell: &str, value: &str) -> String {
         let (name, bits) = (c_type(ty), c_type(ty.unsigned()));
+        self.wide_atomics |= ty.size() == 8;
         if let Some(native) = self.options.dialect.native_atomic(op, ty) {
             // Only an order needs the sign.
             let on = if ty.is_float() || matches!(op, AtomicOp::Min | AtomicOp::Max) { name } else { bits };
@@ -65,11 +66,13 @@ impl Emitter<'_> {
             (_, Some(op)) => combine(Fold { op, ty }, "old", "value"),
             (_, None) => "value".into(),
         };
-        let function = format!("pl_{op:?}_{name}_{space}").to_lowercase();
+        let function = format!("pl_{op:?}_{name}_{}", space.trim_start_matches("PL_")).to_lowercase();
         let old = if ty.is_float() { format!("pl_from_bits_{name}(seen)") } else { format!("({name})seen") };
-        let wanted = bits_of(ty, &updated);
+        let (wanted, native) = (bits_of(ty, &updated), function.to_uppercase());
+        // A prelude defines the macro of the same name where it finds that the device has an instruction after all.
         self.need_helper(format!(
-            "\nPL_FN {name} {function}({space} {name}* cell, {name} value) {{\n  \
+            "\nPL_FN {name} {function}({space} {name}* cell, {name} value) {{\n\
+             #ifdef {native}\n  return {native}(cell, value);\n#else\n  \
                {bits} seen = *(volatile {space} {bits}*)cell;\n  \
                for (;;) {{\n    \
                  const {name} old = {old};\n    \
@@ -77,7 +80,7 @@ impl Emitter<'_> {
                  if (wanted == expected) return old;\n    \
                  seen = pl_swap_if_{bits}(({space} {bits}*)cell, expected, wanted);\n    \
                  if (seen == expected) return old;\n  \
-               }}\n}}\n"
+               }}\n#endif\n}}\n"
         ));
         format!("{function}({cell}, {value})")
     }
@@ -121,7 +124,7 @@ impl Emitter<'_> {
         for (view, id, name) in std::mem::take(&mut self.gathered) {
             let (fold, cell) = (self.accumulators[id][0], format!("{} + {name}.s1", self.base(view)));
             let call = self.atomic_call(fold.op.applying(), fold.ty, "PL_GLOBAL", &cell, &format!("{name}.s0"));
-            put!(self, "{name} = block_fold{id}({name}, warps{id});");
+            put!(self, "{name} = block_fold{id}({name}, cells{id});");
             put!(self, "if (pl_thread() == 0 && {name}.s1 >= 0) {call};");
         }
     }

@@ -82,7 +82,7 @@ fn accumulator_type(folds: &[Fold]) -> String {
 }
 
 impl Emitter<'_> {
-    /// The number that ends the names of the type and functions for `folds`, and of its shared array `warps`.
+    /// The number that ends the names of the type and functions for `folds`, and of its shared array `cells`.
     pub(super) fn accumulator(&mut self, folds: &[Fold]) -> usize {
         if let Some(known) = self.accumulators.iter().position(|other| other == folds) {
             return known;
@@ -91,7 +91,9 @@ impl Emitter<'_> {
         self.accumulators.push(folds.to_vec());
         self.instantiate(&accumulator_type(folds), id);
         self.instantiate(include_str!("c/fold.h"), id);
-        self.declare(format!("PL_DECLARE_SHARED acc{id} warps{id}[PL_WARPS];"));
+        let schedule = self.options.schedule;
+        self.instantiate(if schedule.shuffles { include_str!("c/shuffled.h") } else { include_str!("c/shared.h") }, id);
+        self.declare(format!("PL_DECLARE_SHARED acc{id} cells{id}[{}];", schedule.fold_cells()));
         id
     }
 

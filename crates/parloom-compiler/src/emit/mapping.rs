@@ -15,7 +15,12 @@ impl Emitter<'_> {
     pub(super) fn kernel_body(&mut self) {
         self.begin_gathering();
         let (body, pattern) = (self.kernel.body.clone(), self.kernel.pattern.clone());
+        let one_launch = self.options.schedule.one_launch;
         match (self.options.schedule.mapping, &pattern) {
+            (Mapping::Strided { unroll }, Pattern::Reduce(folds)) if !one_launch => {
+                return self.reduce_in_phases(&body, folds, unroll);
+            }
+            (Mapping::Scan { items }, _) if !one_launch => self.scan_in_phases(&body, &pattern, items),
             (Mapping::Strided { unroll }, Pattern::Reduce(folds)) => return self.reduce(&body, folds, unroll),
             (Mapping::Scan { items }, _) => self.scan(&body, &pattern, items),
             (Mapping::Strided { unroll }, _) => self.strided(&body, unroll, |_, _| {}),
@@ -88,6 +93,13 @@ impl Emitter<'_> {
         put!(self, "}}");
     }
 
+    /// Folds this thread's iterations into the variable `total`.
+    pub(super) fn fold_strided(&mut self, body: &Block, id: usize, unroll: u32) {
+        self.strided(body, unroll, |this, yields| {
+            put!(this, "total = combine{id}(total, {});", this.accumulator_of(id, yields))
+        });
+    }
+
     /// The arguments through which blocks pass partial results to each other, and the total to the host.
     fn channels(&mut self) -> String {
         let (slots, mailbox) = (self.memory(Memory::Slots), self.memory(Memory::Mailbox));
@@ -99,13 +111,11 @@ impl Emitter<'_> {
         let id = self.accumulator(folds);
         self.instantiate(include_str!("c/reduce.h"), id);
         put!(self, "acc{id} total = empty{id}();");
-        self.strided(body, unroll, |this, yields| {
-            put!(this, "total = combine{id}(total, {});", this.accumulator_of(id, yields))
-        });
+        self.fold_strided(body, id, unroll);
         self.end_gathering();
         put!(
             self,
-            "finish_reduction{id}(total, warps{id}, &ticket, {}, {});",
+            "finish_reduction{id}(total, cells{id}, &ticket, {}, {});",
             self.memory(Memory::Control),
             self.channels()
         );
@@ -113,7 +123,7 @@ impl Emitter<'_> {
 
     /// Each warp takes `items` runs of consecutive iterations, so that its loads and stores are contiguous.
     fn scan(&mut self, body: &Block, pattern: &Pattern, items: u32) {
-        let Pattern::Scan { folds, before, own, consume } = pattern else { unreachable!("only scans are mapped so") };
+        let folds = self.launch.kernel.folds();
         let (id, channels, (ty, count)) = (self.accumulator(folds), self.channels(), self.position_type_and_count());
         self.instantiate(include_str!("c/scan.h"), id);
         let ty = c_type(ty);
@@ -147,19 +157,25 @@ impl Emitter<'_> {
         put!(self, "earlier[item] = combine{id}(total, warp_scan{id}(combine{id}(empty{id}(), own[item]), &run));");
         put!(self, "total = combine{id}(total, run);");
         put!(self, "}}");
-        put!(self, "const acc{id} offset = warp_offset{id}(total, tile, warps{id}, {channels});");
+        put!(self, "const acc{id} offset = warp_offset{id}(total, tile, cells{id}, {channels});");
 
         each_item(self);
         put!(self, "if (produced[item]) {{");
         self.define_indices();
         put!(self, "const acc{id} before = combine{id}(offset, earlier[item]);");
+        self.consume(pattern, "own[item]");
+        put!(self, "}}");
+        put!(self, "}}");
+    }
+
+    /// A scan's second half, given the accumulators `before` and `own_item`.
+    pub(super) fn consume(&mut self, pattern: &Pattern, own_item: &str) {
+        let Pattern::Scan { before, own, consume, .. } = pattern else { unreachable!("only scans are mapped so") };
         for (field, (before, own)) in before.iter().zip(own).enumerate() {
             self.define(*before, &format!("before.s{field}"));
-            self.define(*own, &format!("own[item].s{field}"));
+            self.define(*own, &format!("{own_item}.s{field}"));
         }
         self.abandonable(consume, None, |_, _| {});
-        put!(self, "}}");
-        put!(self, "}}");
     }
 
     /// Defines `step0`, `step1` and so on. A step before the start of its axis wraps, and so lies past the end.

@@ -10,6 +10,7 @@ mod linear;
 mod mapping;
 mod memory;
 mod parameter;
+mod phases;
 mod statement;
 mod team;
 
@@ -17,7 +18,7 @@ use std::collections::HashMap;
 use std::fmt::Write;
 
 pub use collective::{accumulator_words, unpack_accumulator};
-pub use dialect::Dialect;
+pub use dialect::{Dialect, Features};
 pub use parameter::{Memory, Number, Parameter};
 
 use crate::analysis::Facts;
@@ -46,6 +47,7 @@ pub struct Source {
     pub parameters: Vec<Parameter>,
     /// Whether any check remains.
     pub can_fail: bool,
+    pub needs: Features,
 }
 
 pub struct Options<'a> {
@@ -86,6 +88,7 @@ struct Emitter<'a> {
     names: usize,
     /// How many statements unrolling a loop may grow to.
     unroll_budget: usize,
+    wide_atomics: bool,
     /// The counters of the loops that are unrolled.
     unrolled: Vec<Operand>,
     linears: HashMap<ValueId, linear::Linear>,
@@ -121,6 +124,7 @@ pub fn generate(launch: Launch<'_>, options: &Options<'_>) -> Source {
         labels: HashMap::new(),
         names: 0,
         unroll_budget: 0,
+        wide_atomics: false,
         unrolled: Vec::new(),
         linears: HashMap::new(),
     };
@@ -132,17 +136,19 @@ impl Emitter<'_> {
     fn finish(self, can_fail: bool) -> Source {
         let letters = self.options.label.chars().take(48).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' });
         let entry = format!("parloom_{}", letters.collect::<String>());
-        let Schedule { block, warp, .. } = self.options.schedule;
-        let mut text = format!("#define PL_BLOCK {block}\n#define PL_WARP {warp}\n");
-        text += self.options.dialect.prelude();
-        text += include_str!("c/common.h");
-        self.helpers.iter().for_each(|helper| text += helper);
-        let (parameters, declared): (Vec<_>, Vec<_>) = self.parameters.into_iter().unzip();
-        let _ = writeln!(text, "\nPL_KERNEL {entry}({}) {{", declared.join(", "));
-        self.declarations.iter().for_each(|declaration| text += &format!("  {declaration}\n"));
-        text += &self.body;
-        text += "}\n";
-        Source { text, entry, parameters, can_fail }
+        let (parameters, mut declared): (Vec<_>, Vec<_>) = self.parameters.into_iter().unzip();
+        declared.extend(self.options.dialect.passes_buffers().then(|| "PL_SHARED uint4* dynamic_shared".into()));
+        let mut code = self.helpers.concat();
+        let _ = writeln!(code, "\nPL_KERNEL {entry}({}) {{", declared.join(", "));
+        self.declarations.iter().for_each(|declaration| code += &format!("  {declaration}\n"));
+        code += &self.body;
+        let needs = Features { doubles: self.launch.kernel.uses_doubles(), wide_atomics: self.wide_atomics };
+
+        let Schedule { block, warp, shuffles, .. } = self.options.schedule;
+        let mut text =
+            format!("#define PL_BLOCK {block}\n#define PL_WARP {warp}\n#define PL_SHUFFLES {}\n", u8::from(shuffles));
+        text.extend(self.options.dialect.prelude().iter().copied().chain([include_str!("c/common.h"), &code, "}\n"]));
+        Source { text, entry, parameters, can_fail, needs }
     }
 
     /// Braces at the ends of a line set the indentation.

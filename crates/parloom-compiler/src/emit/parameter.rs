@@ -17,6 +17,25 @@ pub enum Parameter {
     Epoch,
     /// 64 bits that identify the launch in a fault record. Never zero.
     Serial,
+    /// 32 bits: which of the [`crate::schedule::Geometry::phases`] this launch is.
+    Phase,
+    /// 32 bits: the blocks of the first phase.
+    Blocks,
+}
+
+impl Parameter {
+    /// The size of a number, or `None` for an address.
+    ///
+    /// In OpenCL an address is two arguments, a buffer and a 64-bit offset in bytes, and after the last parameter comes
+    /// the block's dynamic shared memory.
+    pub fn size(self) -> Option<usize> {
+        match self {
+            Self::View(_) | Self::Memory(_) => None,
+            Self::Number(_, ty) => Some(ty.size()),
+            Self::Epoch | Self::Phase | Self::Blocks => Some(4),
+            Self::Serial => Some(8),
+        }
+    }
 }
 
 /// A queue's working memory.
@@ -78,7 +97,15 @@ impl Emitter<'_> {
         let known = self.parameters.iter().position(|(other, _)| *other == parameter);
         let name = format!("p{}", known.unwrap_or(self.parameters.len()));
         if known.is_none() {
-            self.parameters.push((parameter, format!("{declaration} {name}")));
+            let mut declared = format!("{declaration} {name}");
+            if parameter.size().is_none() && self.options.dialect.passes_buffers() {
+                let pointer = declaration.trim_end_matches(" PL_RESTRICT");
+                self.declare(format!(
+                    "{pointer} const {name} = ({pointer})((PL_GLOBAL u8*){name}_buffer + {name}_offset);"
+                ));
+                declared += &format!("_buffer, u64 {name}_offset");
+            }
+            self.parameters.push((parameter, declared));
         }
         name
     }

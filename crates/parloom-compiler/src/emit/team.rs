@@ -69,14 +69,17 @@ impl Emitter<'_> {
                 self.shared_loop(region, failed.clone(), |this, yields| {
                     put!(this, "{total} = combine{id}({total}, {});", this.accumulator_of(id, yields));
                 });
-                put!(self, "{total} = block_fold{id}({total}, warps{id});");
+                put!(self, "{total} = block_fold{id}({total}, cells{id});");
                 (0..region.results.len()).map(|field| format!("{total}.s{field}")).collect()
             }
         };
         let broadcasts = matches!(region.kind, RegionKind::Single) && !results.is_empty();
         match failed {
             // What a failed lane would have contributed is missing, and could keep the team in a loop for ever.
-            Some(failed) => put!(self, "if (pl_barrier_any({failed})) goto {};", self.abandon.label),
+            Some(failed) => {
+                self.declare("PL_DECLARE_VOTE;".into());
+                put!(self, "if (pl_barrier_any({failed})) goto {};", self.abandon.label);
+            }
             None if broadcasts => put!(self, "pl_barrier();"),
             None => debug_assert_eq!(ends_with_barrier(region), matches!(region.kind, RegionKind::Reduce(_))),
         }

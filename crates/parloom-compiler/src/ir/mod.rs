@@ -170,6 +170,14 @@ impl Kernel {
         self.blocks().for_each(|block| block.walk(&mut visit));
     }
 
+    pub fn uses_doubles(&self) -> bool {
+        let mut uses = self.folds().iter().any(|fold| fold.ty == Scalar::F64);
+        let is_double = |operand| self.tables.type_of(operand) == Scalar::F64;
+        self.blocks().for_each(|block| block.for_each_use(&mut |operand| uses |= is_double(operand)));
+        self.walk(|statement| uses |= statement.defined().into_iter().any(|value| is_double(Operand::Value(*value))));
+        uses
+    }
+
     pub fn folds(&self) -> &[Fold] {
         match &self.pattern {
             Pattern::For => &[],

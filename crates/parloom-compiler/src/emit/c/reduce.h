@@ -12,13 +12,7 @@ PL_FN void finish_reduction$(acc$ a, PL_SHARED acc$* warps, PL_SHARED u32* ticke
     }
     pl_barrier();
     if (*ticket != pl_blocks() - 1) return;
-    a = empty$();
-    for (u32 block = pl_thread(); block < pl_blocks(); block += PL_BLOCK) {
-      acc$ partial;
-      receive$(slots + block * WORDS$, &partial, epoch);
-      a = combine$(a, partial);
-    }
-    a = block_fold$(a, warps);
+    a = block_fold$(fold_slots$(slots, pl_blocks()), warps);
   }
   if (pl_thread() == 0) publish$(mailbox, a, epoch);
 }

@@ -1,16 +1,4 @@
 
-// Gives each lane the fold of the lanes before it, and all of them the warp's total.
-PL_FN acc$ warp_scan$(acc$ a, acc$* total) {
-#pragma unroll
-  for (u32 step = 1; step < PL_WARP; step *= 2) {
-    const acc$ earlier = shuffle_up$(a, step);
-    if (pl_lane() >= step) a = combine$(earlier, a);
-  }
-  *total = shuffle$(a, PL_WARP - 1);
-  a = shuffle_up$(a, 1);
-  return pl_lane() == 0 ? empty$() : a;
-}
-
 // The fold of all tiles before `tile`, by one warp. Tiles are numbered by ticket, so those waited for are running.
 //
 // Tiles form groups of a warp's width. Within a group the totals are folded by a fixed tree, and groups are folded

@@ -4,14 +4,14 @@ use std::ffi::{CStr, CString, c_int, c_void};
 use std::ptr;
 use std::sync::{Mutex, PoisonError};
 
+use parloom_compiler::emit::{Features, Parameter};
 use parloom_compiler::schedule::Limits;
 use smallvec::SmallVec;
 
-use super::Unavailable;
 use super::api::{self, Device, DeviceAttribute, DriverApi, Handle, Status};
 use super::nvrtc::Nvrtc;
 use crate::backend::gpu::driver::{
-    Address, Compiler, Driver, DriverError, DriverResult, Function, Grid, Mapped, Properties, Stream,
+    Address, Compiler, Driver, DriverError, DriverResult, Function, Grid, Mapped, Properties, Stream, Unavailable,
 };
 
 const LIBRARY: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
@@ -145,7 +145,11 @@ fn properties(api: &DriverApi, device: Device) -> DriverResult<Properties> {
                 * get(DeviceAttribute::MaxThreadsPerMultiprocessor)?,
             block_threads: get(DeviceAttribute::MaxThreadsPerBlock)?,
             shared_bytes: shared_bytes.into(),
+            shuffles: true,
+            forward_progress: true,
         },
+        features: Features::ALL,
+        is_cpu: false,
     })
 }
 
@@ -158,7 +162,7 @@ impl Driver for Gpu {
         &self.compiler
     }
 
-    fn load(&self, code: &[u8], entry: &str, shared_bytes: u32) -> DriverResult<Function> {
+    fn load(&self, code: &[u8], entry: &str, _: &[Parameter], shared_bytes: u32) -> DriverResult<Function> {
         self.enter()?;
         let entry = CString::new(entry).map_err(|error| DriverError::Failed(format!("kernel name: {error}")))?;
         // The driver is given no length. A cubin is read in place as ELF, so align it; PTX is read up to a zero.
@@ -195,7 +199,7 @@ impl Driver for Gpu {
         }
     }
 
-    fn allocate_mapped(&self, bytes: usize) -> DriverResult<Mapped> {
+    fn allocate_mapped(&self, bytes: usize) -> DriverResult<Option<Mapped>> {
         self.enter()?;
         let (mut host, mut device) = (ptr::null_mut(), 0);
         // SAFETY: once the first call succeeds, `host` is ours alone and holds `bytes` bytes.
@@ -207,7 +211,7 @@ impl Driver for Gpu {
             }
             host.cast::<u8>().write_bytes(0, bytes);
         }
-        Ok(Mapped { host: host.cast(), device })
+        Ok(Some(Mapped { host: host.cast(), device }))
     }
 
     unsafe fn free_mapped(&self, memory: Mapped) {

@@ -4,16 +4,7 @@ mod api;
 mod driver;
 mod nvrtc;
 
-use crate::backend::gpu::driver::{Compiler, Driver};
-
-/// Why a GPU could not be opened. Each text is a clause that names the cause and the remedy.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Unavailable {
-    /// There is no driver, or no GPU at all.
-    Absent(String),
-    /// There is a GPU, but the one asked for does not exist or cannot be used.
-    Unusable(String),
-}
+use crate::backend::gpu::driver::{Compiler, Driver, Unavailable};
 
 /// Opens the GPU that the driver numbers `ordinal`.
 pub fn open(ordinal: usize) -> Result<Box<dyn Driver>, Unavailable> {

@@ -18,7 +18,7 @@ pub fn generate(
     specialise: bool,
 ) -> Source {
     let source = emit::generate(launch, &Options { dialect: compiler.dialect(), schedule, specialise, label });
-    if let Some(folder) = std::env::var_os("PARLOOM_DUMP_DIR") {
+    if let Some(folder) = std::env::var_os("PARLOOM_DUMP_DIR").filter(|folder| !folder.is_empty()) {
         let mut hasher = DefaultHasher::new();
         source.text.hash(&mut hasher);
         let path = Path::new(&folder).join(format!("{}-{:016x}.c", source.entry, hasher.finish()));

@@ -1,6 +1,6 @@
 //! The little that the GPU runtime needs from a vendor's libraries.
 
-use parloom_compiler::emit::Dialect;
+use parloom_compiler::emit::{Dialect, Features, Parameter};
 use parloom_compiler::schedule::Limits;
 
 /// An address in device memory, or the device's address of mapped host memory.
@@ -23,12 +23,24 @@ pub enum DriverError {
 
 pub type DriverResult<T = ()> = Result<T, DriverError>;
 
+/// Why a GPU could not be opened. Each text is a clause that names the cause and the remedy.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Unavailable {
+    /// There is no driver, or no GPU at all.
+    Absent(String),
+    /// There is a GPU, but the one asked for does not exist or cannot be used.
+    Unusable(String),
+}
+
 #[derive(Clone, Debug)]
 pub struct Properties {
     /// The vendor's name for the model.
     pub model: String,
     pub memory_bytes: u64,
     pub limits: Limits,
+    pub features: Features,
+    /// The device is the host's own processor, which `threads` serves better.
+    pub is_cpu: bool,
 }
 
 /// Host memory that the device can write while the host reads it. It starts zeroed.
@@ -65,14 +77,15 @@ pub trait Driver: Send + Sync {
     fn compiler(&self) -> &dyn Compiler;
 
     /// Loads what [`Compiler::compile`] gave, and lets it take up to `shared_bytes` of dynamic shared memory.
-    fn load(&self, code: &[u8], entry: &str, shared_bytes: u32) -> DriverResult<Function>;
+    fn load(&self, code: &[u8], entry: &str, parameters: &[Parameter], shared_bytes: u32) -> DriverResult<Function>;
 
     fn allocate(&self, bytes: usize) -> DriverResult<Address>;
 
     /// No queued work may still use the memory.
     unsafe fn free(&self, address: Address);
 
-    fn allocate_mapped(&self, bytes: usize) -> DriverResult<Mapped>;
+    /// Gives `None` where the host cannot watch memory while a kernel writes it.
+    fn allocate_mapped(&self, bytes: usize) -> DriverResult<Option<Mapped>>;
 
     /// No queued work may still use the memory.
     unsafe fn free_mapped(&self, memory: Mapped);

@@ -25,6 +25,10 @@ pub struct Faults {
 }
 
 impl Faults {
+    pub fn is_empty(&self) -> bool {
+        self.in_flight == 0
+    }
+
     pub fn is_full(&self) -> bool {
         self.in_flight == MAX_IN_FLIGHT
     }

@@ -8,6 +8,7 @@ mod faults;
 mod memory;
 mod pool;
 mod queue;
+mod reports;
 mod variants;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -15,6 +16,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use check::CompileCheck;
 use driver::{Driver, DriverError};
 pub use memory::GpuMemory;
+use parloom_compiler::emit::Features;
 use parloom_compiler::schedule::Limits;
 use pool::Pool;
 pub use queue::GpuQueue;
@@ -48,6 +50,20 @@ impl Gpu {
 
     pub fn limits(&self) -> &Limits {
         &self.driver.properties().limits
+    }
+
+    fn expect_features(&self, needs: Features) -> Result<(), Error> {
+        let has = self.driver.properties().features;
+        match (needs.doubles && !has.doubles, needs.wide_atomics && !has.wide_atomics) {
+            (true, _) => Err(self.lacks("double precision; compute in `f32`")),
+            (_, true) => Err(self.lacks("64-bit atomics; use an atomic view of 32-bit numbers")),
+            _ => Ok(()),
+        }
+    }
+
+    /// `what` names the feature and the way out.
+    fn lacks(&self, what: &str) -> Error {
+        Error::new(ErrorKind::Unsupported, format!("`{}` lacks {what}, or choose another device", self.name))
     }
 
     fn error(&self, error: DriverError) -> Error {

@@ -41,7 +41,7 @@ static SPECIALISE: LazyLock<Result<Specialise>> =
     });
 
 pub struct Variant {
-    gpu: &'static Gpu,
+    pub gpu: &'static Gpu,
     pub facts: Arc<Facts>,
     pub schedule: Schedule,
     /// The hot shape that its code is specialised to.
@@ -96,9 +96,11 @@ impl Variants {
         found.or_else(|schedule| {
             let compiler = gpu.driver.compiler();
             let source = code::generate(compiler, label, Launch { facts, ..launch }, schedule, shape.is_some());
-            let shared_bytes = schedule.scratch_limit(gpu.limits()) as u32;
-            let load =
-                |code: &[u8]| gpu.driver.load(code, &source.entry, shared_bytes).map_err(|error| gpu.error(error));
+            gpu.expect_features(source.needs)?;
+            let shared_bytes = launch.scratch_limit(schedule, gpu.limits()) as u32;
+            let load = |code: &[u8]| {
+                gpu.driver.load(code, &source.entry, &source.parameters, shared_bytes).map_err(|error| gpu.error(error))
+            };
             let function = code::build(compiler, &source, load)?;
             let (facts, parameters, can_fail) = (facts.clone(), source.parameters, source.can_fail);
             let variant = Box::leak(Box::new(Variant { gpu, facts, schedule, shape, function, parameters, can_fail }));

@@ -1,0 +1,86 @@
+//! Reductions and scans for devices whose blocks may not wait for each other.
+//!
+//! One kernel is launched two or three times. Blocks leave their totals in slots, one block folds or scans those, and
+//! a scan's blocks then finish. Only the ends of launches order anything.
+
+use super::expression::c_type;
+use super::{Emitter, Memory, Parameter, put};
+use crate::ir::{Block, Fold, Pattern};
+
+/// The names of what the phases share.
+struct Channels {
+    phase: String,
+    blocks: String,
+    slots: String,
+    mailbox: String,
+    epoch: String,
+}
+
+impl Emitter<'_> {
+    fn phase_channels(&mut self, id: usize) -> Channels {
+        self.instantiate(include_str!("c/phases.h"), id);
+        let [phase, blocks, epoch] =
+            [Parameter::Phase, Parameter::Blocks, Parameter::Epoch].map(|p| self.parameter(p, "u32"));
+        Channels { phase, blocks, epoch, slots: self.memory(Memory::Slots), mailbox: self.memory(Memory::Mailbox) }
+    }
+
+    pub(super) fn reduce_in_phases(&mut self, body: &Block, folds: &[Fold], unroll: u32) {
+        let id = self.accumulator(folds);
+        let Channels { phase, blocks, slots, mailbox, epoch } = self.phase_channels(id);
+        put!(self, "acc{id} total = empty{id}();");
+        put!(self, "if ({phase} == 0) {{");
+        self.fold_strided(body, id, unroll);
+        put!(self, "}} else {{");
+        put!(self, "total = fold_slots{id}({slots}, {blocks});");
+        put!(self, "}}");
+        self.end_gathering();
+        put!(self, "total = block_fold{id}(total, cells{id});");
+        put!(
+            self,
+            "if (pl_thread() == 0) publish{id}(pl_blocks() == 1 ? {mailbox} : {slots} + pl_block() * WORDS{id}, total, {epoch});"
+        );
+    }
+
+    /// The first half of each iteration runs once, so its value waits in memory for the second.
+    pub(super) fn scan_in_phases(&mut self, body: &Block, pattern: &Pattern, items: u32) {
+        let id = self.accumulator(self.launch.kernel.folds());
+        let Channels { phase, blocks, slots, mailbox, epoch } = self.phase_channels(id);
+        let ((ty, count), kept) = (self.position_type_and_count(), self.memory(Memory::Spill));
+        let ty = c_type(ty);
+        put!(self, "if ({phase} == 1) {{");
+        put!(self, "scan_slots{id}({slots}, {blocks}, cells{id}, {mailbox}, {epoch});");
+        put!(self, "return;");
+        put!(self, "}}");
+        if body.can_fail() {
+            // Some value was never made, and an invented one could keep the second half in a loop for ever.
+            self.declare("PL_DECLARE_VOTE;".into());
+            put!(self, "if (pl_barrier_any({phase} == 2 && {}[1] != 0)) return;", self.memory(Memory::Control));
+        }
+        put!(self, "acc{id} total = empty{id}();");
+        put!(self, "if ({phase} == 2) receive{id}({slots} + (u64)pl_block() * WORDS{id}, &total, {epoch});");
+        put!(self, "for (i32 item = 0; item < {items}; ++item) {{");
+        put!(self, "const {ty} position = (({ty})pl_block() * {items} + item) * PL_BLOCK + pl_thread();");
+        put!(self, "acc{id} own = empty{id}(), run;");
+        put!(self, "if (position < {count} && {phase} == 0) {{");
+        self.define_indices();
+        self.abandonable(body, None, |this, yields| put!(this, "own = {};", this.accumulator_of(id, yields)));
+        put!(self, "keep{id}({kept}, position, own);");
+        put!(self, "}} else if (position < {count}) {{");
+        put!(self, "own = kept{id}({kept}, position);");
+        put!(self, "}}");
+        put!(
+            self,
+            "const acc{id} before = combine{id}(total, block_scan{id}(combine{id}(empty{id}(), own), cells{id}, &run));"
+        );
+        put!(self, "total = combine{id}(total, run);");
+        put!(self, "if (position < {count} && {phase} == 2) {{");
+        self.define_indices();
+        self.consume(pattern, "own");
+        put!(self, "}}");
+        put!(self, "}}");
+        put!(
+            self,
+            "if ({phase} == 0 && pl_thread() == 0) publish{id}({slots} + (u64)pl_block() * WORDS{id}, total, {epoch});"
+        );
+    }
+}
