@@ -53,7 +53,10 @@ impl<'d> Lowering<'d> {
 
     pub(super) fn call_closure(&mut self, closure: &Value, arguments: Vec<Value>) -> Lowered {
         let Value::Closure { frame, parameters, body } = *closure else { return self.untranslatable() };
-        self.in_frame(frame, |this| {
+        // Each call binds its own names, because two calls of one closure can be live at once.
+        let Frame { definition, ref variables, host } = self.frames[frame];
+        self.frames.push(Frame { definition, variables: variables.clone(), host });
+        self.in_frame(self.frames.len() - 1, |this| {
             for (parameter, argument) in parameters.iter().zip(arguments) {
                 this.bind(parameter, Place::Value(argument))?;
             }

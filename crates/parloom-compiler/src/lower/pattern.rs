@@ -20,7 +20,7 @@ impl Lowering<'_> {
             self.frames[self.frame].variables.insert(variable, bound);
             return Ok(());
         }
-        let by_reference = by_reference || place.is_mutable_reference();
+        let by_reference = (by_reference || place.is_mutable_reference()) && !matches!(pattern, Pattern::Deref(_));
         self.parts(pattern, &place)?
             .into_iter()
             .try_for_each(|(part, place)| self.bind_in_mode(part, place, by_reference))
@@ -48,7 +48,7 @@ impl Lowering<'_> {
                 let wanted = matches!(pattern, Pattern::Some(_));
                 tests.push(if wanted { is_some } else { self.define(Scalar::Bool, Op::Unary(Unary::Not, is_some)) });
             }
-            Pattern::Wild | Pattern::Bind { .. } | Pattern::Record(_) | Pattern::Array(_) => {}
+            Pattern::Wild | Pattern::Bind { .. } | Pattern::Deref(_) | Pattern::Record(_) | Pattern::Array(_) => {}
         }
         for (part, place) in self.parts(pattern, place)? {
             tests.push(self.test(part, &place)?);
@@ -78,6 +78,7 @@ impl Lowering<'_> {
             Pattern::Array(items) => {
                 items.iter().enumerate().map(|(k, part)| Ok((part, self.item(whole(), Operand::usize(k))?))).collect()
             }
+            Pattern::Deref(part) => Ok(vec![(part, whole())]),
             Pattern::Some(part) => Ok(vec![(part, self.field(whole(), PAYLOAD)?)]),
             _ => Ok(Vec::new()),
         }

@@ -244,7 +244,7 @@ impl Lowering<'_> {
                     self.write_local(element, index, item, first)
                 })
             }
-            (Storage::Fixed(_), _) if first || value.scalars().is_some() => Ok(()),
+            (Storage::Fixed(old), _) if first || (old.scalars().is_some() && value.scalars().is_some()) => Ok(()),
             _ => self.refuse("a variable that holds a view, closure or `&mut` cannot be reassigned; bind a new name"),
         }
     }

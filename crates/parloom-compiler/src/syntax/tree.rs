@@ -187,6 +187,8 @@ pub enum Pattern {
         variable: Variable,
         mutable: bool,
     },
+    /// `&pattern`
+    Deref(&'static Pattern),
     /// A tuple or a struct.
     Record(&'static [(Member, Pattern)]),
     Array(&'static [Pattern]),

@@ -33,7 +33,8 @@ impl Translator {
             Pat::Type(typed) => self.pattern(&typed.pat, class, position)?,
             Pat::Paren(paren) => self.pattern(&paren.pat, class, position)?,
             Pat::Reference(reference) if reference.mutability.is_none() => {
-                self.pattern(&reference.pat, class, position)?
+                let referent = self.pattern(&reference.pat, class, position)?;
+                quote!(Pattern::Deref(&#referent))
             }
             Pat::Ident(name) if name.by_ref.is_none() && name.subpat.is_none() => match (&name.ident, position) {
                 (name, _) if name == "None" => quote!(Pattern::None),
