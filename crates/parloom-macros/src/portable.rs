@@ -109,13 +109,14 @@ impl Function<'_> {
 
     fn twin(&self, name: &Ident, outer: &Generics) -> Result<TokenStream> {
         let Self { attributes, visibility, signature, body } = self;
-        if let Some(token) = mentions(signature.to_token_stream(), &["impl", "dyn", "async", "unsafe", "extern"]) {
+        if let Some(token) = mentions(signature.to_token_stream(), &["impl", "async", "unsafe", "extern"]) {
             let message =
-                format!("a portable function cannot use `{token}`; write a plain function with named generics");
+                format!("a portable function cannot use `{token}`; name its generics, and take a closure as `&dyn Fn`");
             return Err(Error::new(token.span(), message));
         }
         let private = quote!(::parloom::__private);
         let mut translator = Translator::for_function(private.clone());
+        translator.free_function = (name == "__portable").then(|| signature.ident.clone());
         let translated = translator.function_body(signature, body, None)?;
         let (items, preamble, host, output) =
             (&translated.items, translator.preamble(), &translated.host, &translated.output);

@@ -17,7 +17,7 @@ pub mod tree {
 
 /// The traits whose methods a kernel's host code calls.
 pub mod methods {
-    pub use crate::array::LocalArray as _;
+    pub use crate::array::{HostSlice as _, LocalArray as _};
     pub use crate::kernel::{
         CaptureReference as _, CaptureValue as _, Conversions as _, FloatMethods as _, IntegerMethods as _,
         NumberMethods as _, SignedMethods as _, StandardFloatMethods as _,

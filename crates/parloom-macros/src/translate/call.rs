@@ -51,6 +51,9 @@ impl Translator {
         if function.qself.is_none() && is_capitalised(last) {
             return self.construct(&function.path, (0..).map(Member::from).zip(&call.args), None);
         }
+        if name.is_some() && name == self.free_function.as_ref() {
+            return refuse(function, "a portable function cannot call itself, because calls are inlined; use a loop");
+        }
         name.into_iter().for_each(|name| self.scopes.use_function(name));
         let (twin, arguments) = (twin_path(function), self.arguments(Vec::new(), &call.args)?);
         // What a helper returns may have been loaded.

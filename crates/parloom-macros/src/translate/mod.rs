@@ -49,6 +49,8 @@ pub struct FunctionBody {
 pub struct Translator {
     /// The path of `parloom::__private`.
     private: TokenStream,
+    /// The name of the function in hand, where a call by that name alone would be recursive.
+    pub free_function: Option<Ident>,
     scopes: Scopes,
     /// `None` in a function, whose free names can only be constants.
     captures: Option<Vec<Capture>>,
@@ -120,7 +122,7 @@ fn refuse_attributes<'a>(visit: impl FnOnce(&mut ActiveAttribute<'a>)) -> Result
 impl Translator {
     pub fn for_function(private: TokenStream) -> Self {
         let (scopes, slots, exits, races) = Default::default();
-        Self { private, scopes, captures: None, slots, exits, labels: 0, races }
+        Self { private, free_function: None, scopes, captures: None, slots, exits, labels: 0, races }
     }
 
     pub fn for_kernel(private: TokenStream, space: SpaceSyntax) -> Self {

@@ -264,6 +264,34 @@ impl<'v, T: Portable, const N: usize> Capture for Written<'v, T, N> {
 }
 
 #[diagnostic::on_unimplemented(
+    message = "a kernel cannot use a `Vec` or a slice, or write to a Rust array from outside it",
+    label = "this is in the host's memory",
+    note = "copy it to the device with `Array::from_slice`, and back with `to_vec()`"
+)]
+pub trait OnDevice {
+    fn never(&self) -> !;
+}
+
+/// Gives the commonest wrong capture a message of its own.
+pub trait HostSlice<T> {
+    fn __capture(&self) -> View<'_, T, 1>
+    where
+        Self: OnDevice,
+    {
+        self.never()
+    }
+
+    fn __capture_for_writing(&self) -> Written<'_, T, 1>
+    where
+        Self: OnDevice,
+    {
+        self.never()
+    }
+}
+
+impl<T> HostSlice<T> for [T] {}
+
+#[diagnostic::on_unimplemented(
     message = "the host cannot index an array, because it may be in a device's memory",
     label = "only a kernel can index it",
     note = "read elements with `get([..])` or `to_vec()`, and write them with `set([..], value)`",

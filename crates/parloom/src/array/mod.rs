@@ -12,7 +12,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 pub use atomic::{AtomicCell, AtomicElement, AtomicView};
-pub use element::{AnyCoordinate, Coordinate, LocalArray, coordinate};
+pub use element::{AnyCoordinate, Coordinate, HostSlice, LocalArray, coordinate};
 use layout::Layout;
 pub use slice::Slice;
 pub use view::{View, ViewMut};
