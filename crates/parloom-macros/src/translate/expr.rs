@@ -94,7 +94,9 @@ impl Translator {
             }
             Expr::Tuple(tuple) => {
                 let (hosts, trees, class) = unzip(self.exprs(&tuple.elems)?);
-                Ok(Translated { host: quote!((#(#hosts,)*)), tree: quote!(Expr::Tuple(&[#(#trees),*])), class })
+                // With a span of its own, so that clippy does not take the body `()` for a needless `{ () }`.
+                let host = quote_spanned!(Span::mixed_site()=> (#(#hosts,)*));
+                Ok(Translated { host, tree: quote!(Expr::Tuple(&[#(#trees),*])), class })
             }
             Expr::Array(array) => {
                 let (hosts, trees, class) = unzip(self.exprs(&array.elems)?);
