@@ -3,10 +3,10 @@
 use std::hint::black_box;
 use std::ops::{Add, AddAssign, Mul, Neg};
 
-use parloom::Result;
 use parloom::prelude::*;
+use parloom::{ErrorKind, Result};
 
-use crate::{assert_same, noise, vector};
+use crate::{assert_error, assert_same, noise, vector};
 
 /// Pairs each input with what `function` gives for it in a kernel, and on the host.
 macro_rules! both {
@@ -457,5 +457,72 @@ fn a_load_sees_the_stores_before_it_and_none_after() -> Result<()> {
         a[[i, 2]] = a[[i, 0]] + exchange(&mut a[[i, 0]], i) * 10 + before * 100 + a[[i, 0]] * 1000;
     })?;
     assert_same(&a.to_vec()?, (0..33).flat_map(|i| [i, i % 2, (6 - i % 2) * 11 + 500 + i * 1000]));
+    Ok(())
+}
+
+#[test]
+fn references_behave_as_in_rust() -> Result<()> {
+    #[portable]
+    fn copied(&value: &i32) -> i32 {
+        value
+    }
+
+    #[portable]
+    fn larger<'a>(a: &'a i32, b: &'a i32) -> &'a i32 {
+        if *a > *b { a } else { b }
+    }
+
+    #[portable]
+    #[expect(clippy::unnecessary_mut_passed, clippy::needless_late_init, reason = "these are what is tested")]
+    fn references(n: i32) -> [i32; 6] {
+        let (mut x, mut pair, mut maybe) = (n, (1, [2, 3]), if n > 1 { Some(n) } else { None });
+        let before = copied(&mut x);
+        x += 10;
+        let (first, [_, last]) = &mut pair;
+        (*first, *last) = (*last + n, *first);
+        if let Some(inner) = &mut maybe {
+            *inner *= 2;
+        }
+        let late;
+        match maybe {
+            Some(value) if value > 4 => late = value,
+            _ => return [before, x, pair.0, pair.1[1], 0, i32::max(n, 1)],
+        }
+        [before, x, pair.0, pair.1[1], late, *larger(&n, &4) + f64::sqrt(16.0) as i32]
+    }
+
+    agree!(references, 0..7);
+    Ok(())
+}
+
+#[test]
+fn a_reference_that_began_as_mutable_cannot_be_pointed_elsewhere() -> Result<()> {
+    let dev = Device::from_env()?;
+    let sum = parallel_reduce!(dev, "repointed", 0..4, Sum, |i| {
+        let (mut x, y) = (i, 100);
+        let mut chosen: &i32 = &mut x;
+        if i > 1 {
+            chosen = &y;
+        }
+        *chosen
+    });
+    assert_error(sum, ErrorKind::InvalidKernel, &["bind a new name"]);
+    Ok(())
+}
+
+#[test]
+fn closures_are_passed_to_helpers_and_to_themselves() -> Result<()> {
+    #[portable]
+    fn twice(step: &dyn Fn(i32) -> i32, start: i32) -> i32 {
+        step(step(start))
+    }
+
+    #[portable]
+    fn nested(n: i32) -> [i32; 2] {
+        let after = |first: &dyn Fn() -> i32, extra: i32| first() * 10 + extra;
+        [twice(&|x| twice(&|y| x * y + n, 2), 1), after(&|| after(&|| n, 2), 3)]
+    }
+
+    agree!(nested, 0..5);
     Ok(())
 }

@@ -3,7 +3,7 @@
 use parloom::prelude::*;
 use parloom::{ErrorKind, Result};
 
-use crate::{assert_error, assert_same, vector};
+use crate::{assert_error, assert_same, noise, vector};
 
 fn counting<const N: usize>(dev: &Device, shape: [usize; N]) -> Result<Array<usize, N>> {
     Array::from_slice(dev, "data", shape, &(0..shape.iter().product()).collect::<Vec<_>>())
@@ -142,3 +142,81 @@ fn scans_teams_and_tokens_are_checked_too() -> Result<()> {
     assert_refused(parallel_for!(dev, "token", 0..9, |i| tokens.with(|token| a[token] = a[i] + 1)), &a);
     Ok(())
 }
+
+#[test]
+fn an_index_that_passes_through_two_live_calls_of_a_closure_is_followed() -> Result<()> {
+    let dev = Device::from_env()?;
+    let mut a = counting(&dev, [100])?;
+    let launch = parallel_for!(dev, "reentered", 0..100_usize, |i| {
+        let after = |first: &dyn Fn(), index: usize| {
+            first();
+            index
+        };
+        let inner = || {
+            after(&|| (), i);
+        };
+        a[after(&inner, 0)] = 1;
+    });
+    assert_refused(launch, &a);
+    Ok(())
+}
+
+/// Launches `a[write] += a[read]` where `guard` holds, for many values of the parameters, and plays each launch out on
+/// the host. One that is accepted must have no race, and must fail exactly if an index is out of bounds.
+macro_rules! explore {
+    ($test:ident, |$i:ident, $j:ident, $c:ident| $guard:expr, $write:expr, $read:expr) => {
+        #[test]
+        fn $test() -> Result<()> {
+            const LEN: i64 = 40;
+            let dev = Device::from_env()?;
+            let (numbers, mut accepted): (Vec<_>, _) = (noise(12 * 1500, 1 << 20).collect(), 0);
+            for draw in numbers.chunks(12) {
+                let $c: [i64; 6] = std::array::from_fn(|k| if k % 3 == 0 { draw[k] % LEN } else { draw[k] % 9 - 3 });
+                let space = [6, 8].map(|k| draw[k] % 4 - 1..draw[k] % 4 + draw[k + 1] % 4);
+                let mut touches = Vec::new();
+                for ($i, $j) in space[0].clone().flat_map(|i| space[1].clone().map(move |j| (i, j))) {
+                    touches.extend($guard.then(|| ($write, $read)));
+                }
+                let mut a = counting(&dev, [LEN as usize])?;
+                let launch = parallel_for!(dev, "explore", space.clone(), |[$i, $j]| {
+                    if $guard {
+                        a[$write] += a[$read];
+                    }
+                });
+                let inside = touches.iter().all(|(write, read)| (0..LEN).contains(write) && (0..LEN).contains(read));
+                let meets = |k: usize, l: usize| k != l && [touches[l].0, touches[l].1].contains(&touches[k].0);
+                let races = (0..touches.len()).any(|k| (0..touches.len()).any(|l| meets(k, l)));
+                match launch.and_then(|()| a.to_vec()) {
+                    Ok(found) => {
+                        assert!(inside && !races, "accepted {:?} over {space:?}", $c);
+                        let mut expected: Vec<_> = (0..LEN as usize).collect();
+                        touches.iter().for_each(|&(write, read)| expected[write as usize] += read as usize);
+                        assert_eq!(found, expected, "{:?} over {space:?}", $c);
+                        accepted += usize::from(touches.len() > 1);
+                    }
+                    Err(error) if error.kind() == ErrorKind::Race => assert_same(&a.to_vec()?, 0..LEN as usize),
+                    Err(error) => assert!(!inside && error.kind() == ErrorKind::OutOfBounds, "{error}"),
+                }
+            }
+            assert!(accepted >= 20, "only {accepted} launches were accepted");
+            Ok(())
+        }
+    };
+}
+
+explore!(affine_indices_agree_with_a_search, |i, j, c| i < 9, c[0] + c[1] * i + c[2] * j, c[3] + c[4] * i + c[5] * j);
+explore!(shifted_tiles_agree_with_a_search, |i, j, c| j != c[4], c[0] + c[1] * i + j, c[3] + c[1] * i + j + c[5]);
+explore!(guarded_indices_agree_with_a_search, |i, j, c| i + c[4] < j || i == c[5], c[0] + 4 * i + j, c[3] - i * c[1]);
+explore!(diagonals_agree_with_a_search, |i, j, c| i * (c[1] % 2) == j + c[2] % 2, c[0] + i * c[4], c[3] + j * c[5]);
+explore!(
+    quotients_and_remainders_agree_with_a_search,
+    |i, j, c| i * 4 + j >= c[2],
+    c[0] + (i * 4 + j) / (c[1] + 4) * c[4] + (i * 4 + j) % (c[1] + 4),
+    (c[3] + i * c[5] - j) % 7 + 3
+);
+explore!(
+    extremes_and_branches_agree_with_a_search,
+    |i, j, c| !(i > c[1] && j > c[2]),
+    c[0] + 4 * i.min(c[4] + 6) + j,
+    if i < c[5] { (c[3] + j).max(c[1]) } else { (c[3] - j).abs().min(LEN - c[2]) }
+);

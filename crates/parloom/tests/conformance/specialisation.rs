@@ -2,10 +2,10 @@
 //!
 //! Run these with `PARLOOM_SPECIALISE=always` too. The values are small integers, so that floats are exact.
 
-use parloom::Result;
 use parloom::prelude::*;
+use parloom::{ErrorKind, Result};
 
-use crate::{assert_same, noise};
+use crate::{assert_error, assert_same, noise};
 
 fn field<const N: usize>(dev: &Device, shape: [usize; N]) -> Result<(Vec<f32>, Array<f32, N>, Array<f32, N>)> {
     let values: Vec<f32> = noise(shape.iter().product(), 256).map(|value| value as f32).collect();
@@ -138,5 +138,47 @@ fn large_stencil_on_slices_reduces_as_it_writes() -> Result<()> {
     let expected = || grid(n, m, |i, j| if i >= 1 && j >= 3 { at(i, j) + at(i - 1, j) - at(i, j - 1) } else { 0.0 });
     assert_same(&to.to_vec()?, expected());
     assert_eq!(sum, expected().map(|value| value as i64).sum::<i64>());
+    Ok(())
+}
+
+#[test]
+fn large_stencil_follows_its_arguments_and_still_checks_its_edges() -> Result<()> {
+    let (dev, n, m) = (Device::from_env()?, 1517, 1521);
+    let (values, from, mut to) = field(&dev, [n, m])?;
+    for (rows, reach, scale) in [(n - 1, 1, 2.0), (n - 1, 1, 3.0), (n - 1, 2, 1.0), (n - 2, 2, 1.0), (n - 1, 0, 1.0)] {
+        to.fill(0.0)?;
+        let launch = parallel_for!(dev, "reach", [0..rows, 1..m], |[i, j]| {
+            to[[i, j]] = scale * from[[i, j]] + from[[i + reach, j]] - from[[i, j - 1]];
+        });
+        let found = launch.and_then(|()| to.to_vec());
+        if rows + reach > n {
+            assert_error(found, ErrorKind::OutOfBounds, &["`from`", "index 1517 "]);
+            continue;
+        }
+        let inside = |k: usize| scale * values[k] + values[k + reach * m] - values[k - 1];
+        assert_same(&found?, grid(n, m, |i, j| if i < rows && j > 0 { inside(i * m + j) } else { 0.0 }));
+    }
+    Ok(())
+}
+
+#[test]
+fn large_stencil_reads_back_its_own_writes_and_counts_atomically() -> Result<()> {
+    let (dev, n, m) = (Device::from_env()?, 1519, 1523);
+    let (values, from, mut to) = field(&dev, [n, m])?;
+    let mut total = Array::<usize, 0>::zeros(&dev, "total", [])?;
+    let steps = total.atomic();
+    parallel_for!(dev, "climb", [0..n, 0..m], |[i, j]| {
+        to[[i, j]] = from[[i, j]];
+        for p in i + 1..(i + 4).min(n) {
+            if from[[p, j]] <= to[[i, j]] {
+                break;
+            }
+            to[[i, j]] = from[[p, j]];
+            steps[[]].fetch_add(1);
+        }
+    })?;
+    let climb = |i: usize, j| (i + 1..n).take(3).take_while(|p| values[p * m + j] > values[(p - 1) * m + j]).count();
+    assert_same(&to.to_vec()?, grid(n, m, |i, j| values[(i + climb(i, j)) * m + j]));
+    assert_eq!(total.get([])?, grid(n, m, climb).sum::<usize>());
     Ok(())
 }

@@ -190,3 +190,40 @@ fn code_that_every_lane_runs_cannot_have_effects() -> Result<()> {
     assert_eq!(a.to_vec()?, [0; 4]);
     Ok(())
 }
+
+#[portable]
+fn row_sum(team: Team, matrix: View<i64, 2>, len: usize) -> i64 {
+    team.reduce(0..len, Sum, |k| matrix[[team.index(), k]])
+}
+
+#[test]
+fn regions_may_stand_in_helpers_and_in_branches_that_teams_take_differently() -> Result<()> {
+    let dev = Device::from_env()?;
+    let (n, m) = (67, 130);
+    let values: Vec<i64> = noise(n * m, 100).collect();
+    let a = Array::from_slice(&dev, "a", [n, m], &values)?;
+    for size in [0, 32, 200] {
+        let mut out = Array::<i64, 2>::zeros(&dev, "out", [n, m])?;
+        parallel_for!(dev, "branches", Teams::new(n).size(size), |team| {
+            let row = team.index();
+            let mut flag = team.scratch::<i64, 0>([]);
+            for round in 0..4 {
+                team.single(|| flag[[]] += a[[row, round]]);
+                let seen = flag[[]];
+                if seen % 3 == 0 {
+                    continue;
+                }
+                let step = if seen % 2 == 0 { row_sum(team, a.view(), m - round) } else { seen };
+                team.for_each(round..m, |k| out[[row, k]] += step);
+            }
+        })?;
+        let step = |row: &[i64], round: usize| match row[..=round].iter().sum::<i64>() {
+            seen if seen % 3 == 0 => 0,
+            seen if seen % 2 == 0 => row[..m - round].iter().sum(),
+            seen => seen,
+        };
+        let expected = values.chunks(m).flat_map(|row| (0..m).map(move |k| (0..=k.min(3)).map(|r| step(row, r)).sum()));
+        assert_same(&out.to_vec()?, expected);
+    }
+    Ok(())
+}

@@ -1,0 +1,82 @@
+//! A launch of a kernel that has run before allocates nothing, on any thread.
+//!
+//! The count is the whole process's, so this file holds one test.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use parloom::Result;
+use parloom::prelude::*;
+
+static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
+
+struct Counting;
+
+// SAFETY: it hands every call to the system's allocator.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.fetch_add(1, Ordering::Relaxed);
+        // SAFETY: the caller's promise.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: the caller's promise.
+        unsafe { System.dealloc(block, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+/// Counts the allocations of launches at the size that warmed the kernel, and then at sizes that it has never had.
+fn allocations(dev: &Device, mut launch: impl FnMut(usize) -> Result<()>) -> Result<[usize; 2]> {
+    let mut count = |sizes: &mut dyn Iterator<Item = usize>| {
+        let before = ALLOCATIONS.load(Ordering::Relaxed);
+        for n in sizes {
+            launch(n)?;
+        }
+        dev.fence().map(|()| ALLOCATIONS.load(Ordering::Relaxed) - before)
+    };
+    count(&mut [LEN, LEN - 1, LEN].into_iter())?;
+    Ok([count(&mut [LEN; 20].into_iter())?, count(&mut (1..50).map(|step| LEN - 37 * step))?])
+}
+
+const LEN: usize = 60_000;
+
+#[test]
+fn a_warm_launch_allocates_nothing_even_at_a_new_size() -> Result<()> {
+    let dev = Device::from_env()?;
+    let (a, tokens) = (Array::from_slice(&dev, "a", [LEN], &vec![1.0_f64; LEN])?, UniqueToken::new(&dev)?);
+    let mut b = Array::<f64, 1>::zeros(&dev, "b", [LEN])?;
+    let mut grid = Array::<f64, 2>::zeros(&dev, "grid", [LEN, 3])?;
+    let mut slots = Array::<u32, 1>::zeros(&dev, "slots", [tokens.len()])?;
+    let mut counts = Array::<u32, 1>::zeros(&dev, "counts", [7])?;
+    let bins = counts.atomic();
+    let found = [
+        allocations(&dev, |n| parallel_for!(dev, "scale", 0..n, |i| b[i] = n as f64 * a[i]))?,
+        allocations(&dev, |n| parallel_for!(dev, "box", [1..n, 0..3], |[i, j]| grid[[i, j]] = a[i - 1]))?,
+        allocations(&dev, |n| parallel_reduce!(dev, "dot", 0..n, Sum, |i| a[i] * b[i]).map(drop))?,
+        allocations(&dev, |n| parallel_scan!(dev, "scan", 0..n, Sum, |i| a[i], |i, sum, _| b[i] = sum).map(drop))?,
+        allocations(&dev, |n| parallel_for!(dev, "tokens", 0..n, |_| tokens.with(|token| slots[token] += 1)))?,
+        allocations(&dev, |n| {
+            parallel_for!(dev, "bins", 0..n, |i| {
+                bins[i % 7].fetch_add(1);
+            })
+        })?,
+        allocations(&dev, |n| {
+            parallel_for!(dev, "teams", Teams::new(n / 10), |team| {
+                let mut work = team.scratch::<f64, 1>([8]);
+                team.for_each(0..8, |k| work[k] = a[k]);
+                team.single(|| b[team.index()] = work[3]);
+            })
+        })?,
+        allocations(&dev, |n| b.slice_mut(..n).fill(0.5))?,
+    ];
+    // The compile check looks up each launch in a table of text, so it is exempt.
+    if std::env::var_os("PARLOOM_CHECK_COMPILE").is_none_or(|target| target.is_empty()) {
+        assert_eq!(found, [[0, 0]; 8]);
+    }
+    assert_eq!(b.get([0])?, 0.5);
+    Ok(())
+}
