@@ -3,6 +3,7 @@
 mod allocation;
 mod arguments;
 mod cuda;
+mod cuda_like;
 mod failure;
 mod gpu;
 mod hip;

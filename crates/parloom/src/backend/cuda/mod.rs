@@ -8,7 +8,7 @@ use crate::backend::gpu::driver::{Compiler, Driver, Unavailable};
 
 /// Opens the GPU that the driver numbers `ordinal`.
 pub fn open(ordinal: usize) -> Result<Box<dyn Driver>, Unavailable> {
-    Ok(Box::new(driver::Gpu::open(ordinal)?))
+    Ok(Box::new(driver::open(ordinal)?))
 }
 
 /// Finds a compiler for an architecture such as `sm_90`. It needs no driver.
@@ -17,5 +17,5 @@ pub fn compiler(architecture: &str) -> Result<Box<dyn Compiler>, String> {
         .strip_prefix("sm_")
         .and_then(|digits| digits.parse().ok())
         .ok_or_else(|| format!("`{architecture}` is not a CUDA architecture; write one like `sm_90`"))?;
-    Ok(Box::new(nvrtc::Nvrtc::find(capability, None)?))
+    Ok(Box::new(nvrtc::find(capability, None)?))
 }

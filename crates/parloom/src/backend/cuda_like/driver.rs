@@ -1,0 +1,221 @@
+//! One GPU, on CUDA's driver API or HIP's module API.
+
+use std::ffi::{CString, c_uint, c_void};
+use std::ptr;
+use std::sync::{Mutex, PoisonError};
+
+use parloom_compiler::emit::Parameter;
+use smallvec::SmallVec;
+
+use super::api::{self, Calls, Errors, call};
+use super::rtc::Rtc;
+use super::{Handle, SUCCESS};
+use crate::backend::gpu::driver::{
+    Address, Compiler, Driver, DriverError, DriverResult, Function, Grid, Mapped, Properties, Stream,
+};
+
+/// What the vendors do differently once a device is open.
+pub trait Vendor: Send + Sync {
+    /// The flags for host memory that shows the device's writes while a kernel runs.
+    const MAPPED_FLAGS: c_uint;
+
+    fn errors(&self) -> &impl Errors;
+
+    /// Every call starts here: the thread may be new, or other code may have changed its device.
+    fn enter(&self) -> DriverResult;
+
+    /// Lets a kernel take that much dynamic shared memory.
+    ///
+    /// # Safety
+    /// The function is loaded.
+    unsafe fn allow_shared(&self, function: Handle, bytes: u32) -> DriverResult;
+}
+
+pub struct Gpu<V: Vendor> {
+    vendor: V,
+    calls: Calls,
+    properties: Properties,
+    compiler: Rtc,
+    /// Each with its image, since HIP does not promise to take a copy.
+    modules: Mutex<Vec<(Handle, Vec<u64>)>>,
+}
+
+impl<V: Vendor> Gpu<V> {
+    pub fn new(vendor: V, calls: Calls, properties: Properties, compiler: Rtc) -> Self {
+        Self { vendor, calls, properties, compiler, modules: Mutex::default() }
+    }
+}
+
+/// Calls one of the functions that the vendors share.
+macro_rules! shared {
+    ($gpu:ident, $name:ident $arguments:tt) => {
+        call!($gpu.vendor.errors(), $gpu.calls, $name $arguments)
+    };
+}
+
+impl<V: Vendor> Driver for Gpu<V> {
+    fn properties(&self) -> &Properties {
+        &self.properties
+    }
+
+    fn compiler(&self) -> &dyn Compiler {
+        &self.compiler
+    }
+
+    fn load(&self, code: &[u8], entry: &str, _: &[Parameter], shared_bytes: u32) -> DriverResult<Function> {
+        self.vendor.enter()?;
+        let entry = CString::new(entry).map_err(|error| DriverError::Failed(format!("kernel name: {error}")))?;
+        // The driver is given no length. ELF is read in place, so align it; PTX is read up to a zero.
+        let mut image = vec![0u64; code.len() / 8 + 1];
+        let (mut module, mut function) = (0, 0);
+        // SAFETY: `image` is longer than `code`, which is the compiler's output, and it outlives the module.
+        unsafe {
+            ptr::copy_nonoverlapping(code.as_ptr(), image.as_mut_ptr().cast(), code.len());
+            shared!(self, load_module(&mut module, image.as_ptr().cast()))?;
+        }
+        self.modules.lock().unwrap_or_else(PoisonError::into_inner).push((module, image));
+        // SAFETY: the module is loaded, and `entry` is a C string.
+        unsafe { shared!(self, get_function(&mut function, module, entry.as_ptr())) }?;
+        // SAFETY: the function is loaded.
+        unsafe { self.vendor.allow_shared(function, shared_bytes) }?;
+        Ok(Function(function))
+    }
+
+    fn allocate(&self, bytes: usize) -> DriverResult<Address> {
+        self.vendor.enter()?;
+        let mut address = 0;
+        // SAFETY: it writes one local. It refuses a size of zero.
+        unsafe { shared!(self, allocate(&mut address, bytes.max(1))) }?;
+        Ok(address)
+    }
+
+    unsafe fn free(&self, address: Address) {
+        if self.vendor.enter().is_ok() {
+            // SAFETY: the caller passes a live allocation that nothing uses.
+            unsafe { (self.calls.free.call)(address) };
+        }
+    }
+
+    fn allocate_mapped(&self, bytes: usize) -> DriverResult<Option<Mapped>> {
+        self.vendor.enter()?;
+        let (mut host, mut device) = (ptr::null_mut(), 0);
+        // SAFETY: once the first call succeeds, `host` is ours alone and holds `bytes` bytes.
+        unsafe {
+            shared!(self, allocate_host(&mut host, bytes.max(1), V::MAPPED_FLAGS))?;
+            if let Err(error) = shared!(self, device_address(&mut device, host, 0)) {
+                (self.calls.free_host.call)(host);
+                return Err(error);
+            }
+            host.cast::<u8>().write_bytes(0, bytes);
+        }
+        Ok(Some(Mapped { host: host.cast(), device }))
+    }
+
+    unsafe fn free_mapped(&self, memory: Mapped) {
+        if self.vendor.enter().is_ok() {
+            // SAFETY: the caller passes a live allocation that nothing uses.
+            unsafe { (self.calls.free_host.call)(memory.host.cast()) };
+        }
+    }
+
+    fn create_stream(&self) -> DriverResult<Stream> {
+        self.vendor.enter()?;
+        let mut stream = 0;
+        // SAFETY: it writes one local.
+        unsafe { shared!(self, create_stream(&mut stream, api::STREAM_NON_BLOCKING)) }?;
+        Ok(Stream(stream))
+    }
+
+    unsafe fn destroy_stream(&self, stream: Stream) {
+        if self.vendor.enter().is_ok() {
+            // SAFETY: the caller passes a live stream. The driver finishes its work first.
+            unsafe { (self.calls.destroy_stream.call)(stream.0) };
+        }
+    }
+
+    unsafe fn synchronise(&self, stream: Stream) -> DriverResult {
+        self.vendor.enter()?;
+        // SAFETY: the caller passes a live stream.
+        unsafe { shared!(self, synchronise(stream.0)) }
+    }
+
+    unsafe fn is_idle(&self, stream: Stream) -> DriverResult<bool> {
+        self.vendor.enter()?;
+        // SAFETY: the caller passes a live stream.
+        match unsafe { (self.calls.query.call)(stream.0) } {
+            SUCCESS => Ok(true),
+            api::ERROR_NOT_READY => Ok(false),
+            status => Err(self.vendor.errors().failure(self.calls.query.name, status)),
+        }
+    }
+
+    unsafe fn wait_for(&self, stream: Stream, other: Stream) -> DriverResult {
+        self.vendor.enter()?;
+        let mut event = 0;
+        // SAFETY: the caller passes live streams. The driver keeps a destroyed event until it has happened.
+        unsafe {
+            shared!(self, create_event(&mut event, api::EVENT_DISABLE_TIMING))?;
+            let queued = shared!(self, record_event(event, other.0))
+                .and_then(|()| shared!(self, wait_for_event(stream.0, event, 0)));
+            (self.calls.destroy_event.call)(event);
+            queued
+        }
+    }
+
+    unsafe fn zero(&self, stream: Stream, address: Address, bytes: usize) -> DriverResult {
+        self.vendor.enter()?;
+        // SAFETY: the caller passes a live stream and range.
+        unsafe { shared!(self, fill(address, 0, bytes, stream.0)) }
+    }
+
+    unsafe fn copy(&self, stream: Stream, to: Address, from: Address, bytes: usize) -> DriverResult {
+        self.vendor.enter()?;
+        // SAFETY: the caller passes a live stream and ranges.
+        unsafe { shared!(self, copy(to, from, bytes, stream.0)) }
+    }
+
+    unsafe fn upload(&self, stream: Stream, to: Address, from: *const u8, bytes: usize) -> DriverResult {
+        self.vendor.enter()?;
+        // SAFETY: the caller passes a live stream and ranges. The driver usually stages pageable memory before it
+        // returns, but does not promise to, and reads memory that another library pinned in place. So wait.
+        unsafe {
+            shared!(self, upload(to, from.cast(), bytes, stream.0))?;
+            shared!(self, synchronise(stream.0))
+        }
+    }
+
+    unsafe fn download(&self, stream: Stream, to: *mut u8, from: Address, bytes: usize) -> DriverResult {
+        self.vendor.enter()?;
+        // SAFETY: the caller passes a live stream and ranges, and synchronises before it reads `to`.
+        unsafe { shared!(self, download(to.cast(), from, bytes, stream.0)) }
+    }
+
+    unsafe fn launch(&self, stream: Stream, function: Function, grid: Grid, parameters: &[u64]) -> DriverResult {
+        self.vendor.enter()?;
+        // Both vendors' hosts are little-endian, so a word's address is that of its low bytes.
+        let mut pointers = SmallVec::<[*mut c_void; 64]>::new();
+        pointers.extend(parameters.iter().map(|word| ptr::from_ref(word).cast_mut().cast()));
+        let Grid { blocks, threads, shared_bytes } = grid;
+        let (pointers, extra) = (pointers.as_mut_ptr(), ptr::null_mut());
+        // SAFETY: the caller passes live handles and the kernel's parameters, which the driver only copies.
+        unsafe {
+            shared!(self, launch(function.0, blocks, 1, 1, threads, 1, 1, shared_bytes, stream.0, pointers, extra))
+        }
+    }
+}
+
+impl<V: Vendor> Drop for Gpu<V> {
+    fn drop(&mut self) {
+        // At exit the driver may have shut down already, and taken the modules with it.
+        if self.vendor.enter().is_err() {
+            return;
+        }
+        // SAFETY: nothing more can be launched, and the first call waits for kernels that still run.
+        unsafe {
+            (self.calls.synchronise_device.call)();
+            for &(module, _) in self.modules.get_mut().unwrap_or_else(PoisonError::into_inner).iter() {
+                (self.calls.unload_module.call)(module);
+            }
+        }
+    }
+}
