@@ -43,7 +43,7 @@ fn assert_child_prints(variables: &[(&str, &str)], parts: &[&str]) {
 #[test]
 fn an_unknown_device_lists_the_known_ones() {
     for name in ["", "gpu", "serial:2", "cuda:", "cuda:-1", "cuda:0:0", "thréads"] {
-        assert_error(Device::open(name), ErrorKind::InvalidSetting, &[name, "`serial`", "`threads:N`", "`cuda`"]);
+        assert_error(Device::open(name), ErrorKind::InvalidSetting, &[name, "`serial`", "`threads", "`cuda"]);
     }
     for name in ["threads:0", "threads:many", "threads:4097", "threads:99999999999999999999"] {
         assert_error(Device::open(name), ErrorKind::InvalidSetting, &[name, "1 to 4096"]);

@@ -1,9 +1,10 @@
-//! A launch of a kernel that has run before allocates nothing, on any thread.
+//! A launch of a kernel that has run before allocates nothing, on any thread, even at a new size.
 //!
-//! The count is the whole process's, so this file holds one test.
+//! The count is the whole process's, so this runs without the test harness, whose own thread allocates.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use parloom::Result;
 use parloom::prelude::*;
@@ -44,9 +45,17 @@ fn allocations(dev: &Device, mut launch: impl FnMut(usize) -> Result<()>) -> Res
 
 const LEN: usize = 60_000;
 
-#[test]
-fn a_warm_launch_allocates_nothing_even_at_a_new_size() -> Result<()> {
+/// A thread allocates as it starts, and no launch waits for a worker that has not started.
+fn let_workers_start() {
+    let mut seen = 0;
+    while std::mem::replace(&mut seen, ALLOCATIONS.load(Ordering::Relaxed)) != seen {
+        std::thread::sleep(Duration::from_millis(250));
+    }
+}
+
+fn main() -> Result<()> {
     let dev = Device::from_env()?;
+    let_workers_start();
     let (a, tokens) = (Array::from_slice(&dev, "a", [LEN], &vec![1.0_f64; LEN])?, UniqueToken::new(&dev)?);
     let mut b = Array::<f64, 1>::zeros(&dev, "b", [LEN])?;
     let mut grid = Array::<f64, 2>::zeros(&dev, "grid", [LEN, 3])?;
@@ -78,5 +87,6 @@ fn a_warm_launch_allocates_nothing_even_at_a_new_size() -> Result<()> {
         assert_eq!(found, [[0, 0]; 8]);
     }
     assert_eq!(b.get([0])?, 0.5);
+    println!("warm launches on {dev}: ok");
     Ok(())
 }

@@ -153,7 +153,7 @@ fn an_index_that_passes_through_two_live_calls_of_a_closure_is_followed() -> Res
             index
         };
         let inner = || {
-            after(&|| (), i);
+            after(&|| {}, i);
         };
         a[after(&inner, 0)] = 1;
     });
