@@ -17,6 +17,9 @@ use crate::backend::gpu::driver::{DriverResult, Properties, Unavailable};
 const RUNTIME: Places =
     Places { names: &["libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so"], folders: &["lib", "lib64"] };
 
+/// The shared memory that HIP's `__syncthreads_or` declares for itself.
+const VOTE_BYTES: u64 = 256;
+
 pub struct Hip {
     api: RuntimeApi,
     device: c_int,
@@ -106,7 +109,7 @@ fn properties(found: &DeviceProperties) -> Properties {
             warp: found.warp_size,
             resident_threads: found.multi_processor_count * found.max_threads_per_multi_processor,
             block_threads: found.max_threads_per_block,
-            shared_bytes: found.shared_mem_per_block,
+            shared_bytes: found.shared_mem_per_block.saturating_sub(VOTE_BYTES),
             shuffles: true,
             forward_progress: true,
         },

@@ -1,11 +1,13 @@
 //! hipRTC, set up for one architecture.
 
+use std::ffi::{CString, c_char};
 use std::path::{Path, PathBuf};
 
 use parloom_compiler::emit::Dialect;
 
-use crate::backend::cuda_like::library::{self, Places};
+use crate::backend::cuda_like::library::{self, Places, table};
 use crate::backend::cuda_like::rtc::{Rtc, RtcCalls, RtcNames, Search};
+use crate::backend::cuda_like::{SUCCESS, Status};
 
 const SEARCH: Search = Search {
     name: "hipRTC",
@@ -27,6 +29,14 @@ const NAMES: RtcNames = RtcNames {
     code: "hiprtcGetCode",
 };
 
+table! {
+    /// The compiler behind hipRTC. A node of its metadata is one 64-bit handle.
+    Comgr {
+        fn amd_comgr_get_isa_metadata(*const c_char, *mut u64) -> Status;
+        fn amd_comgr_destroy_metadata(u64) -> Status;
+    }
+}
+
 /// `architecture` keeps its features, as in `gfx90a:sramecc+:xnack-`: code that leaves them open can be slower.
 pub fn find(architecture: &str) -> Result<Rtc, String> {
     SEARCH.find(SEARCH.places.usual(super::roots()), |path| open(path, architecture), |_| true)
@@ -39,6 +49,9 @@ fn open(path: &Path, architecture: &str) -> Result<Option<Rtc>, String> {
     let (major, minor) = calls.version()?;
     // That version is the interface's: ROCm 6.3 says 9.0. The release is in the name of the file behind the links.
     let file = loaded_from(&calls).unwrap_or_else(|| path.into());
+    if knows(&file, architecture) == Some(false) {
+        return Err(format!("{} does not know `{architecture}` (check the name, or update ROCm)", file.display()));
+    }
     let release = format!("hiprtc {major}.{minor} {}", file.display());
     let options = [
         &format!("--offload-arch={architecture}"),
@@ -53,10 +66,26 @@ fn open(path: &Path, architecture: &str) -> Result<Option<Rtc>, String> {
     Rtc::new(calls, Dialect::Hip, c"kernel.hip", &release, &options).map(Some)
 }
 
+/// hipRTC crashes on an architecture that it does not know, so this asks the compiler beside it, if there is one.
+fn knows(hiprtc: &Path, architecture: &str) -> Option<bool> {
+    let beside = |name| library::open(&hiprtc.with_file_name(name)).ok();
+    let comgr = Comgr::resolve(["libamd_comgr.so.3", "libamd_comgr.so.2"].into_iter().find_map(beside)?).ok()?;
+    let name = CString::new(format!("amdgcn-amd-amdhsa--{architecture}")).ok()?;
+    let mut node = 0;
+    // SAFETY: the first call reads a C string and writes one local, which is a live node if it succeeds.
+    unsafe {
+        let known = (comgr.amd_comgr_get_isa_metadata.call)(name.as_ptr(), &mut node) == SUCCESS;
+        if known {
+            (comgr.amd_comgr_destroy_metadata.call)(node);
+        }
+        Some(known)
+    }
+}
+
 /// The file that the loader took the functions from.
 #[cfg(unix)]
 fn loaded_from(calls: &RtcCalls) -> Option<PathBuf> {
-    use std::ffi::{c_char, c_int, c_void};
+    use std::ffi::{c_int, c_void};
 
     unsafe extern "C" {
         /// `Dl_info` is four pointers, and the first is the file's name.
