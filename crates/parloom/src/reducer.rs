@@ -1,5 +1,6 @@
 //! The ways to combine values.
 
+use std::hint::select_unpredictable;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
@@ -39,6 +40,12 @@ pub trait Folds<V>: Portable {
 
     /// `earlier` has come from `empty` or `combine`, so it holds no NaN that the reducer passes over.
     fn combine(earlier: Self::Accumulator, later: Self::Accumulator) -> Self::Accumulator;
+
+    /// Takes in a value from a later position than any that `earlier` covers.
+    #[inline(always)]
+    fn extend(earlier: Self::Accumulator, value: V, position: u64) -> Self::Accumulator {
+        Self::combine(earlier, Self::lift(value, position))
+    }
 }
 
 /// Scalars, which the host keeps in one array each.
@@ -99,10 +106,10 @@ pub(crate) fn fold_on_host<S: Space, V, R: Folds<V>>(
             while done < len {
                 let width = (len - done).min(LANES as u64);
                 for lane in 0..width {
-                    let item =
-                        R::lift(value(S::along(first, done + lane), position + done + lane), position + done + lane);
+                    let item = value(S::along(first, done + lane), position + done + lane);
                     // SAFETY: `width` is at most `used`, since no piece is longer than a row or than `positions`.
-                    R::combine(unsafe { Accumulator::get(&lanes, lane as usize) }, item).set(&mut lanes, lane as usize);
+                    let earlier = unsafe { Accumulator::get(&lanes, lane as usize) };
+                    R::extend(earlier, item, position + done + lane).set(&mut lanes, lane as usize);
                 }
                 done += width;
             }
@@ -124,6 +131,13 @@ pub(crate) fn fold_on_host<S: Space, V, R: Folds<V>>(
 #[inline(always)]
 fn identity<T: Number>(op: FoldOp) -> T {
     T::from_word(Fold { op, ty: T::SCALAR }.identity().word)
+}
+
+/// Gives `chosen`. Storing either a new value or the old one would become a masked store, which is slow on AMD's
+/// processors. A position's top bit is zero, but the optimiser cannot tell, so mixing it in keeps the choice a blend.
+#[inline(always)]
+fn blended<T: Number>(chosen: T, position: u64) -> T {
+    T::from_word(chosen.to_word() ^ (position >> 63))
 }
 
 macro_rules! reducers {
@@ -158,6 +172,12 @@ macro_rules! reducers {
                 #[inline(always)]
                 fn combine($a: T, $b: T) -> T {
                     $combine
+                }
+
+                #[inline(always)]
+                fn extend(earlier: T, value: T, position: u64) -> T {
+                    let later = Self::combine(earlier, value);
+                    if matches!(FoldOp::$name, FoldOp::Sum) { later } else { blended(later, position) }
                 }
             }
 
@@ -201,8 +221,16 @@ impl<T: Number> Folds<T> for MinLoc {
 
     #[inline(always)]
     fn combine(a: (T, u64), b: (T, u64)) -> (T, u64) {
-        let better = (b.0 < a.0) | ((b.0 == a.0) & (b.1 < a.1));
-        (std::hint::select_unpredictable(better, b.0, a.0), std::hint::select_unpredictable(better, b.1, a.1))
+        if b.0 < a.0 || b.0 == a.0 && b.1 < a.1 { b } else { a }
+    }
+
+    #[inline(always)]
+    fn extend((least, at): (T, u64), value: T, position: u64) -> (T, u64) {
+        let better = (value < least) | ((value == least) & (at == u64::MAX));
+        (
+            blended(select_unpredictable(better, value, least), position),
+            blended(select_unpredictable(better, position, at), position),
+        )
     }
 }
 
@@ -264,6 +292,11 @@ macro_rules! tuple_reducers {
             #[inline(always)]
             fn combine(earlier: Self::Accumulator, later: Self::Accumulator) -> Self::Accumulator {
                 ($($part::combine(earlier.$number, later.$number),)*)
+            }
+
+            #[inline(always)]
+            fn extend(earlier: Self::Accumulator, value: ($($value,)*), position: u64) -> Self::Accumulator {
+                ($($part::extend(earlier.$number, value.$number, position),)*)
             }
         }
 

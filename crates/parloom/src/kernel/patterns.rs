@@ -251,7 +251,7 @@ where
                                     let value = unsafe { kept(position + step).read() };
                                     let prefix = R::finish(before, &|position| space.index_at(position));
                                     body(context, captures.open(), S::along(first, step), prefix, value);
-                                    before = R::combine(before, R::lift(value, position + step));
+                                    before = R::extend(before, value, position + step);
                                 }
                             },
                         );
