@@ -4,7 +4,6 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
 
 use parloom::Result;
 use parloom::prelude::*;
@@ -45,17 +44,8 @@ fn allocations(dev: &Device, mut launch: impl FnMut(usize) -> Result<()>) -> Res
 
 const LEN: usize = 60_000;
 
-/// A thread allocates as it starts, and no launch waits for a worker that has not started.
-fn let_workers_start() {
-    let mut seen = 0;
-    while std::mem::replace(&mut seen, ALLOCATIONS.load(Ordering::Relaxed)) != seen {
-        std::thread::sleep(Duration::from_millis(250));
-    }
-}
-
 fn main() -> Result<()> {
     let dev = Device::from_env()?;
-    let_workers_start();
     let (a, tokens) = (Array::from_slice(&dev, "a", [LEN], &vec![1.0_f64; LEN])?, UniqueToken::new(&dev)?);
     let mut b = Array::<f64, 1>::zeros(&dev, "b", [LEN])?;
     let mut grid = Array::<f64, 2>::zeros(&dev, "grid", [LEN, 3])?;

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, PoisonError, Weak, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 use std::{hint, io, mem};
@@ -57,15 +57,20 @@ impl Pool {
         let patience = if threads > affinity::default_threads() { Patience::CROWDED } else { Patience::ROOMY };
         // Built in place, so that a failed spawn drops the pool and joins the workers before it.
         let mut pool = Pool { workers: Vec::new(), patience, turn: Mutex::new(None) };
+        let (started, starts) = mpsc::channel::<()>();
         for share in 1..threads {
             let slot = Arc::new(Slot::new());
-            let served = Arc::clone(&slot);
+            let (served, started) = (Arc::clone(&slot), started.clone());
             let thread = builder(share).spawn(move || {
                 IN_LAUNCH.set(true);
+                drop(started);
                 served.serve(|| patience.begin(), |job| run_share(job, share));
             })?;
             pool.workers.push(Worker { slot, thread });
         }
+        // A late worker's share would be taken back, and its pages first touched by the wrong thread.
+        drop(started);
+        starts.iter().count();
         pool.turn = Mutex::new(Placement::pin(pool.workers.iter().map(|worker| &worker.thread)));
         Ok(pool)
     }
