@@ -197,7 +197,7 @@ impl Launch<'_> {
         let Limits { warp, shuffles, forward_progress, .. } = *limits;
         let block = block.min(limits.block_threads).next_multiple_of(warp);
         let mut schedule = Schedule { mapping, block, warp, shuffles, one_launch: shuffles && forward_progress };
-        while schedule.block > warp && self.declared_shared_bytes(schedule) + self.copy_bytes() > limits.shared_bytes {
+        while schedule.block > warp && self.fixed_shared_bytes(schedule) > limits.shared_bytes {
             schedule.block = (schedule.block / 2).next_multiple_of(warp);
         }
         if let Mapping::Tiled { width, .. } = &mut schedule.mapping {
@@ -207,9 +207,14 @@ impl Launch<'_> {
     }
 
     /// An upper bound on the shared memory that the code declares, beside what the launch adds.
-    pub fn declared_shared_bytes(&self, schedule: Schedule) -> u64 {
+    fn declared_shared_bytes(&self, schedule: Schedule) -> u64 {
         let Usage { accumulator_bytes, broadcast_bytes, .. } = *self.usage;
         SPARE_SHARED_BYTES + broadcast_bytes + accumulator_bytes * u64::from(schedule.fold_cells())
+    }
+
+    /// The shared memory that the launch cannot do without. Scratch can spill.
+    pub fn fixed_shared_bytes(&self, schedule: Schedule) -> u64 {
+        self.declared_shared_bytes(schedule) + self.copy_bytes()
     }
 
     /// The most shared memory that a launch may add, where that can exceed what private copies take.
@@ -221,7 +226,7 @@ impl Launch<'_> {
     fn team_schedule(&self, hint: u64, limits: &Limits) -> Schedule {
         let wanted = if hint > 0 { hint } else { self.quantities.widest_region.clamp(1, 256).next_power_of_two() };
         let spilling = self.fitted(Mapping::Teams { spill: true }, wanted.min(u32::MAX.into()) as u32, limits);
-        let room = limits.shared_bytes.checked_sub(self.declared_shared_bytes(spilling) + self.copy_bytes());
+        let room = limits.shared_bytes.checked_sub(self.fixed_shared_bytes(spilling));
         let spill = room.is_none_or(|room| self.quantities.scratch_bytes > room);
         Schedule { mapping: Mapping::Teams { spill }, ..spilling }
     }

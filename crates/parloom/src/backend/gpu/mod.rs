@@ -9,6 +9,8 @@ mod memory;
 mod pool;
 mod queue;
 mod reports;
+#[cfg(all(test, not(loom)))]
+mod tests;
 mod variants;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -52,18 +54,18 @@ impl Gpu {
         &self.driver.properties().limits
     }
 
-    fn expect_features(&self, needs: Features) -> Result<(), Error> {
-        let has = self.driver.properties().features;
-        match (needs.doubles && !has.doubles, needs.wide_atomics && !has.wide_atomics) {
-            (true, _) => Err(self.lacks("double precision; compute in `f32`")),
-            (_, true) => Err(self.lacks("64-bit atomics; use an atomic view of 32-bit numbers")),
-            _ => Ok(()),
-        }
-    }
-
-    /// `what` names the feature and the way out.
-    fn lacks(&self, what: &str) -> Error {
-        Error::new(ErrorKind::Unsupported, format!("`{}` lacks {what}, or choose another device", self.name))
+    fn expect_features(&self, needs: Features, shared_bytes: u64) -> Result<(), Error> {
+        let (has, present) = (self.driver.properties().features, self.limits().shared_bytes);
+        let lack = if needs.doubles && !has.doubles {
+            "double precision; compute in `f32`".into()
+        } else if needs.wide_atomics && !has.wide_atomics {
+            "64-bit atomics; use an atomic view of 32-bit numbers".into()
+        } else if shared_bytes > present {
+            format!("the local memory for it, {shared_bytes} bytes against {present}; reduce fewer values at once")
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(ErrorKind::Unsupported, format!("`{}` lacks {lack}, or choose another device", self.name)))
     }
 
     fn error(&self, error: DriverError) -> Error {

@@ -102,7 +102,7 @@ impl GpuQueue {
         let variant = lock(&program.variants).select(gpu, label, program, plan, &arguments.inputs).map_err(named)?;
         let launch = program.launch(&variant.facts, plan.quantities, &arguments.inputs);
         let geometry = launch.geometry(variant.schedule, gpu.limits());
-        expect_within_limits(&launch, &geometry, variant).map_err(named)?;
+        expect_within_limits(&launch, &geometry).map_err(named)?;
         arguments.views.iter().try_for_each(|view| view.allocation.on_gpu().order_on(self))?;
 
         let state = &mut *lock(&self.state);
@@ -181,15 +181,9 @@ impl GpuQueue {
     }
 }
 
-fn expect_within_limits(launch: &Launch<'_>, geometry: &Geometry, variant: &Variant) -> Result<()> {
+fn expect_within_limits(launch: &Launch<'_>, geometry: &Geometry) -> Result<()> {
     let too_large = |message| Err(Error::new(ErrorKind::TooLarge, message));
-    let (wanted, present) =
-        (launch.declared_shared_bytes(variant.schedule) + geometry.shared_bytes, variant.gpu.limits().shared_bytes);
-    if wanted > present {
-        Err(variant
-            .gpu
-            .lacks(&format!("the local memory for it, {wanted} bytes against {present}; reduce fewer values at once")))
-    } else if accumulator_words(launch.kernel.folds()) > MAILBOX_WORDS {
+    if accumulator_words(launch.kernel.folds()) > MAILBOX_WORDS {
         too_large("its reducers hold more than 512 bytes; split it into several launches")
     } else if geometry.blocks > i32::MAX as u64 {
         too_large("it needs more than 2^31 blocks; scan it in several launches")

@@ -41,7 +41,7 @@ static SPECIALISE: LazyLock<Result<Specialise>> =
     });
 
 pub struct Variant {
-    pub gpu: &'static Gpu,
+    gpu: &'static Gpu,
     pub facts: Arc<Facts>,
     pub schedule: Schedule,
     /// The hot shape that its code is specialised to.
@@ -96,7 +96,7 @@ impl Variants {
         found.or_else(|schedule| {
             let compiler = gpu.driver.compiler();
             let source = code::generate(compiler, label, Launch { facts, ..launch }, schedule, shape.is_some());
-            gpu.expect_features(source.needs)?;
+            gpu.expect_features(source.needs, Launch { facts, ..launch }.fixed_shared_bytes(schedule))?;
             let shared_bytes = launch.scratch_limit(schedule, gpu.limits()) as u32;
             let load = |code: &[u8]| {
                 gpu.driver.load(code, &source.entry, &source.parameters, shared_bytes).map_err(|error| gpu.error(error))

@@ -1,0 +1,132 @@
+//! What the runtime says about a device that lacks something. The driver here accepts every call and runs nothing.
+
+use std::sync::Arc;
+
+use parloom_compiler::emit::{Dialect, Features, Parameter};
+use parloom_compiler::schedule::Limits;
+
+use super::driver::{Address, Compiler, Driver, DriverResult, Function, Grid, Mapped, Properties, Stream};
+use super::{Gpu, GpuQueue};
+use crate::backend::Queue;
+use crate::{Array, Device, Error, ErrorKind, Result, Sum, parallel_for, parallel_reduce};
+
+const LOG: &str = "line 7: this compiler refuses everything";
+
+struct Idle(Properties);
+
+impl Compiler for Idle {
+    fn dialect(&self) -> Dialect {
+        Dialect::OpenCl
+    }
+    fn identity(&self) -> &str {
+        "a compiler that refuses everything"
+    }
+    fn compile(&self, _: &str) -> Result<Vec<u8>, String> {
+        Err(LOG.into())
+    }
+}
+
+/// Methods that succeed and do nothing.
+macro_rules! idle {
+    ($($method:ident($($argument:ty),*);)*) => {$(
+        unsafe fn $method(&self, $(_: $argument),*) -> DriverResult {
+            Ok(())
+        }
+    )*};
+}
+
+impl Driver for Idle {
+    fn properties(&self) -> &Properties {
+        &self.0
+    }
+    fn compiler(&self) -> &dyn Compiler {
+        self
+    }
+    fn load(&self, _: &[u8], _: &str, _: &[Parameter], _: u32) -> DriverResult<Function> {
+        Ok(Function(0))
+    }
+    fn allocate(&self, _: usize) -> DriverResult<Address> {
+        Ok(4096)
+    }
+    fn allocate_mapped(&self, _: usize) -> DriverResult<Option<Mapped>> {
+        Ok(None)
+    }
+    fn create_stream(&self) -> DriverResult<Stream> {
+        Ok(Stream(0))
+    }
+    unsafe fn free(&self, _: Address) {}
+    unsafe fn free_mapped(&self, _: Mapped) {}
+    unsafe fn destroy_stream(&self, _: Stream) {}
+    unsafe fn is_idle(&self, _: Stream) -> DriverResult<bool> {
+        Ok(true)
+    }
+    idle! {
+        synchronise(Stream);
+        wait_for(Stream, Stream);
+        zero(Stream, Address, usize);
+        copy(Stream, Address, Address, usize);
+        upload(Stream, Address, *const u8, usize);
+        download(Stream, *mut u8, Address, usize);
+        launch(Stream, Function, Grid, &[u64]);
+    }
+}
+
+fn device(name: &str, features: Features, shared_bytes: u64) -> Result<Device> {
+    let limits = Limits {
+        warp: 32,
+        resident_threads: 1024,
+        block_threads: 256,
+        shared_bytes,
+        shuffles: false,
+        forward_progress: false,
+    };
+    let properties = Properties { model: name.into(), memory_bytes: 1 << 30, limits, features, is_cpu: false };
+    let gpu = Gpu::shared::<Error>(name, || Ok(Box::new(Idle(properties))))?;
+    Ok(Device { queue: Queue::Gpu(Arc::new(GpuQueue::new(gpu)?)) })
+}
+
+#[track_caller]
+fn assert_refused<T: std::fmt::Debug>(outcome: Result<T>, kind: ErrorKind, parts: &[&str]) {
+    let error = outcome.expect_err("the launch is refused");
+    assert!(error.kind() == kind && parts.iter().all(|part| error.to_string().contains(part)), "{error:?}");
+}
+
+#[test]
+fn a_device_without_doubles_refuses_only_the_kernels_that_use_them() -> Result<()> {
+    let dev = device("singles", Features { doubles: false, ..Features::ALL }, 1 << 15)?;
+    let mut a = Array::<f32, 1>::zeros(&dev, "a", [4])?;
+    let widened = parallel_for!(dev, "widened", 0..4_usize, |i| a[i] = (f64::from(a[i]) * 0.1) as f32);
+    assert_refused(widened, ErrorKind::Unsupported, &["widened", "singles", "double precision"]);
+    assert_refused(parallel_for!(dev, "narrow", 0..4_usize, |i| a[i] *= 0.1), ErrorKind::Driver, &[LOG]);
+    Ok(())
+}
+
+#[test]
+fn a_device_without_wide_atomics_refuses_only_the_kernels_that_use_them() -> Result<()> {
+    let dev = device("narrow", Features { wide_atomics: false, ..Features::ALL }, 1 << 15)?;
+    let (mut wide, mut narrow) =
+        (Array::<u64, 1>::zeros(&dev, "wide", [1])?, Array::<u32, 1>::zeros(&dev, "narrow", [1])?);
+    let (wide, narrow) = (wide.atomic(), narrow.atomic());
+    let outcome = parallel_reduce!(dev, "tickets", 0..4, Sum, |_| wide[0].fetch_add(1));
+    assert_refused(outcome, ErrorKind::Unsupported, &["tickets", "64-bit atomics"]);
+    assert_refused(parallel_reduce!(dev, "tickets", 0..4, Sum, |_| narrow[0].fetch_add(1)), ErrorKind::Driver, &[LOG]);
+    Ok(())
+}
+
+#[test]
+fn a_device_short_of_local_memory_says_so() -> Result<()> {
+    let dev = device("cramped", Features::ALL, 600)?;
+    let outcome = parallel_reduce!(dev, "pair", 0..4_u64, (Sum, Sum), |i| (i, i));
+    assert_refused(outcome, ErrorKind::Unsupported, &["pair", "cramped", "local memory"]);
+    Ok(())
+}
+
+#[test]
+fn a_compile_error_comes_back_with_its_log_at_every_launch() -> Result<()> {
+    let dev = device("unbuildable", Features::ALL, 1 << 15)?;
+    let mut a = Array::<i32, 1>::zeros(&dev, "a", [4])?;
+    for _ in 0..3 {
+        assert_refused(parallel_for!(dev, "fives", 0..4_usize, |i| a[i] = 5), ErrorKind::Driver, &["fives", LOG]);
+    }
+    dev.fence()
+}
