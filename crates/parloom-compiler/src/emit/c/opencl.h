@@ -62,12 +62,12 @@ PL_FN bool pl_vote(__local u32* vote, bool flag) {
 // OpenCL C 1.2 has no atomic add of floats. NVIDIA's compiler takes PTX, and others offer an extension to 3.0.
 #if defined(cl_nv_pragma_unroll)
 PL_FN f32 pl_ptx_add_f32(__global f32* cell, f32 value) {
-  asm volatile("atom.global.add.f32 %0, [%1], %2;" : "=f"(value) : "l"(cell), "f"(value) : "memory");
+  __asm__ volatile("atom.global.add.f32 %0, [%1], %2;" : "=f"(value) : "l"(cell), "f"(value) : "memory");
   return value;
 }
 #define PL_ADD_F32_GLOBAL pl_ptx_add_f32
 PL_FN f64 pl_ptx_add_f64(__global f64* cell, f64 value) {
-  asm volatile("atom.global.add.f64 %0, [%1], %2;" : "=d"(value) : "l"(cell), "d"(value) : "memory");
+  __asm__ volatile("atom.global.add.f64 %0, [%1], %2;" : "=d"(value) : "l"(cell), "d"(value) : "memory");
   return value;
 }
 #define PL_ADD_F64_GLOBAL pl_ptx_add_f64
