@@ -44,7 +44,10 @@ CUresult copy(void* to, const void* from, size_t bytes, CUstream stream, bool va
 
 CUresult cuInit(unsigned flags) { return flags != 0 ? CUDA_ERROR_INVALID_VALUE : (started = true, CUDA_SUCCESS); }
 CUresult cuDriverGetVersion(int* version) { return *version = 13000, CUDA_SUCCESS; }
-CUresult cuGetErrorString(CUresult, const char** text) { return *text = "the simulator refused the call", CUDA_SUCCESS; }
+
+CUresult cuGetErrorString(CUresult, const char** text) {
+  return *text = "the simulator refused the call", CUDA_SUCCESS;
+}
 
 CUresult cuGetErrorName(CUresult error, const char** name) {
   switch (error) {
@@ -63,8 +66,11 @@ CUresult cuGetErrorName(CUresult error, const char** name) {
 
 CUresult cuDeviceGetCount(int* count) { return *count = 1, check_device(0); }
 CUresult cuDeviceGet(CUdevice* device, int ordinal) { return *device = ordinal, check_device(ordinal); }
-CUresult cuDeviceGetName(char* name, int size, CUdevice device) { return snprintf(name, size, MODEL), check_device(device); }
 CUresult cuDeviceTotalMem(size_t* bytes, CUdevice device) { return *bytes = MEMORY_BYTES, check_device(device); }
+
+CUresult cuDeviceGetName(char* name, int size, CUdevice device) {
+  return snprintf(name, size, "%s", MODEL), check_device(device);
+}
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
   switch (attribute) {
@@ -81,7 +87,10 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
   return check_device(device);
 }
 
-CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) { return *context = PRIMARY, check_device(device); }
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
+  return *context = PRIMARY, check_device(device);
+}
+
 CUresult cuCtxSetCurrent(CUcontext context) { return current = context == PRIMARY ? context : nullptr, check(true); }
 CUresult cuCtxSynchronize() { return check(true); }
 

@@ -67,7 +67,7 @@ template <class T> T atomicOr(T* cell, T value) { return simulator::update(cell,
 template <class T> T atomicXor(T* cell, T value) { return simulator::update(cell, *cell ^ value); }
 template <class T> T atomicMin(T* cell, T value) { return simulator::update(cell, value < *cell ? value : *cell); }
 template <class T> T atomicMax(T* cell, T value) { return simulator::update(cell, value > *cell ? value : *cell); }
-template <class T> T atomicCAS(T* cell, T old, T value) { return simulator::update(cell, *cell == old ? value : *cell); }
+template <class T> T atomicCAS(T* cell, T old, T value) { return *cell == old ? atomicExch(cell, value) : *cell; }
 #ifdef SIMULATOR_HIP
 template <class T> T unsafeAtomicAdd(T* cell, T value) { return atomicAdd(cell, value); }
 #endif

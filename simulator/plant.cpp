@@ -17,7 +17,8 @@ void drop_barriers(std::string& source) {
 
 void fix_warp_width(std::string& source) {
   const std::string wide = "#define PL_WARP 64";
-  if (const size_t at = source.find(wide); at != std::string::npos) source.replace(at, wide.size(), "#define PL_WARP 32");
+  const size_t at = source.find(wide);
+  if (at != std::string::npos) source.replace(at, wide.size(), "#define PL_WARP 32");
 }
 
 }  // namespace

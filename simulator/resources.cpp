@@ -39,8 +39,9 @@ bool is_intact(const unsigned char* red_zone) { return std::count(red_zone, red_
 
 void* allocate(Kind kind, size_t bytes) {
   const std::lock_guard lock(mutex);
+  if (bytes > MEMORY_BYTES - bytes_in_use) return nullptr;
   void* padded;
-  if (bytes > MEMORY_BYTES - bytes_in_use || posix_memalign(&padded, RED_ZONE, bytes + 2 * RED_ZONE) != 0) return nullptr;
+  if (posix_memalign(&padded, RED_ZONE, bytes + 2 * RED_ZONE) != 0) return nullptr;
   memset(padded, POISON, bytes + 2 * RED_ZONE);
   void* memory = static_cast<char*>(padded) + RED_ZONE;
   allocations[uintptr_t(memory)] = {kind, bytes, nullptr};
