@@ -38,6 +38,11 @@ impl Dialect {
         self == Self::OpenCl
     }
 
+    /// Whether each branch holds a mask of lanes in scalar registers, which spill when a loop of branches is unrolled.
+    pub(super) fn masks_take_registers(self) -> bool {
+        self == Self::Hip
+    }
+
     /// The function that makes `op` one instruction, where there is one.
     pub(super) fn native_atomic(self, op: AtomicOp, ty: Scalar) -> Option<String> {
         let (camel_case, opencl) = match op {
