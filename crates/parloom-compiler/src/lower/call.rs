@@ -25,7 +25,7 @@ impl<'d> Lowering<'d> {
                 Callee::Builtin(_) => self.value(argument)?,
                 Callee::Portable(definition) if method && position == 0 => match definition.function.receiver {
                     Receiver::Value => self.value(argument)?,
-                    Receiver::Mutable => self.borrow_mut(argument)?,
+                    Receiver::Mutable => self.place(argument).and_then(|place| self.borrow_mut(place))?,
                 },
                 Callee::Portable(_) => self.expr(argument)?,
             });
@@ -38,6 +38,11 @@ impl<'d> Lowering<'d> {
     }
 
     pub(super) fn inline(&mut self, definition: &'d Definition, arguments: Vec<Value>, checking: Checking) -> Lowered {
+        // An operator that reaches itself is given no body there. Other recursion does not compile.
+        if definition.function.bodies.is_empty() {
+            return self
+                .refuse("a portable operator cannot use itself, because calls are inlined; use a loop or a helper");
+        }
         let host = if checking == Checking::Always { checking } else { self.frames[self.frame].host };
         self.frames.push(Frame { definition, variables: HashMap::new(), host });
         self.in_frame(self.frames.len() - 1, |this| {

@@ -16,14 +16,18 @@ impl Lowering<'_> {
                 let place = self.place(expr)?;
                 self.read(place)
             }
-            Expr::BorrowMut(place) => self.borrow_mut(place),
+            Expr::BorrowMut(place) => {
+                let place = self.place(place)?;
+                self.forbid_nested_reference(&place)?;
+                self.borrow_mut(place)
+            }
             Expr::Unary { op, slot, operand, line } => {
-                let operand = self.value(operand)?;
+                let operand = self.expr(operand)?;
                 self.line = line;
                 self.overloaded(slot, vec![operand], |this, operands| this.checked_unary(op, operands[0]))
             }
             Expr::Binary { op, slot, left, right, line } => {
-                let operands = vec![self.value(left)?, self.value(right)?];
+                let operands = vec![self.expr(left)?, self.expr(right)?];
                 self.line = line;
                 self.overloaded(slot, operands, |this, operands| match op {
                     Operator::Arithmetic(op) => this.checked_binary(op, operands[0], operands[1]),
@@ -109,8 +113,8 @@ impl Lowering<'_> {
         self.value(expr)?.as_scalar().map_or_else(|| self.untranslatable(), Ok)
     }
 
-    pub(super) fn borrow_mut(&mut self, expr: Node) -> Lowered {
-        let place = match self.referent(expr)? {
+    pub(super) fn borrow_mut(&mut self, place: Place) -> Lowered {
+        let place = match place.followed() {
             // A temporary gets storage, so that the borrower can assign to it.
             Place::Value(value) => self.new_variable(&value)?,
             place => place,
@@ -138,7 +142,9 @@ impl Lowering<'_> {
         if let Resolved::Function(Callee::Portable(definition)) = self.resolved(slot) {
             return self.inline(definition, operands, Checking::Always);
         }
-        let operands = self.data(&Value::Array(operands))?;
+        let operands = operands.into_iter().map(|operand| self.read(Place::Value(operand).followed()));
+        let operands = Value::Array(operands.collect::<Lowered<_>>()?);
+        let operands = self.data(&operands)?;
         Ok(Value::Scalar(primitive(self, &operands)))
     }
 
@@ -154,7 +160,9 @@ impl Lowering<'_> {
     }
 
     fn update(&mut self, op: Binary, slot: Slot, target: Node, value: Node, line: u32) -> Lowered {
-        let value = self.value(value)?;
+        // A user's operator may write through its operand. A primitive one reads it before the place is evaluated.
+        let overloaded = matches!(self.resolved(slot), Resolved::Function(_));
+        let value = if overloaded { self.expr(value) } else { self.value(value) }?;
         let place = self.place(target)?;
         self.line = line;
         if let Resolved::Function(Callee::Portable(definition)) = self.resolved(slot) {

@@ -15,7 +15,12 @@ impl Lowering<'_> {
     /// Once a pattern has looked through a `&mut`, its names bind by reference.
     fn bind_in_mode(&mut self, pattern: &'static Pattern, place: Place, by_reference: bool) -> Lowered<()> {
         if let Pattern::Bind { variable, mutable } = *pattern {
-            let value = if by_reference && !mutable { Value::MutRef(Box::new(place)) } else { self.read(place)? };
+            let value = if by_reference && !mutable {
+                self.forbid_nested_reference(&place)?;
+                Value::MutRef(Box::new(place))
+            } else {
+                self.read(place)?
+            };
             let bound = if mutable { self.new_variable(&value)? } else { Place::Value(value) };
             self.frames[self.frame].variables.insert(variable, bound);
             return Ok(());
@@ -72,6 +77,10 @@ impl Lowering<'_> {
     fn parts(&mut self, pattern: &'static Pattern, place: &Place) -> Lowered<Vec<(&'static Pattern, Place)>> {
         let whole = || place.clone().followed();
         match *pattern {
+            // `Some { .. }` and `None {}` look like structs, and would match whatever the option held.
+            Pattern::Record(_) if whole().is_option() => {
+                self.refuse("write an option's pattern as `Some(_)` or `None`")
+            }
             Pattern::Record(fields) => {
                 fields.iter().map(|(member, part)| Ok((part, self.field(whole(), *member)?))).collect()
             }

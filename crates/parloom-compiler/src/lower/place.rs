@@ -1,6 +1,7 @@
 //! Places: what can be read, assigned and borrowed.
 
 use super::team::Level;
+use super::value::IS_SOME;
 use super::{Lowered, Lowering, Value};
 use crate::ir::{Access, Binary, Failure, Local, LocalId, Op, Operand, Stmt, Test, ViewId, ViewKind};
 use crate::scalar::Scalar;
@@ -89,6 +90,15 @@ impl Lowering<'_> {
     /// The place `expr`, behind any references.
     pub(super) fn referent(&mut self, expr: &'static Expr) -> Lowered<Place> {
         self.place(expr).map(Place::followed)
+    }
+
+    /// For a place that is about to be borrowed mutably. A `*` follows every reference at once, so it would take the
+    /// inner one of a `&mut &mut T` for a copy of the `T`, and lose the writes through it. A view's copy is the view.
+    pub(super) fn forbid_nested_reference(&self, place: &Place) -> Lowered<()> {
+        if place.is_mutable_reference() && !matches!(place.clone().followed(), Place::Value(_)) {
+            return self.refuse("a `&mut` cannot be borrowed mutably itself; pass it as it is, or write `&mut *name`");
+        }
+        Ok(())
     }
 
     pub(super) fn field(&mut self, base: Place, member: Member) -> Lowered<Place> {
@@ -253,6 +263,14 @@ impl Lowering<'_> {
 impl Place {
     pub(super) fn is_mutable_reference(&self) -> bool {
         matches!(self, Self::Value(Value::MutRef(_)) | Self::Local { storage: Storage::Fixed(Value::MutRef(_)), .. })
+    }
+
+    pub(super) fn is_option(&self) -> bool {
+        match self {
+            Self::Value(value) => value.field(IS_SOME).is_some(),
+            Self::Local { storage: Storage::Record(fields), .. } => fields.iter().any(|(name, _)| *name == IS_SOME),
+            _ => false,
+        }
     }
 
     /// This place, behind any references.

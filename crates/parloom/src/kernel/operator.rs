@@ -1,8 +1,9 @@
 //! Operators. The host applies them natively, and a slot finds out whether they were a user's.
 
+use std::cell::RefCell;
 use std::marker::PhantomData;
 
-use parloom_compiler::syntax::Resolved;
+use parloom_compiler::syntax::{Callee, Definition, Function, Receiver, Resolved};
 
 use crate::backend::{Context, caller, panicked};
 use crate::value::Primitive;
@@ -115,8 +116,26 @@ impl<Left, Right> Operands<Left, Right> {
     where
         Left: Operator<Op, Right>,
     {
-        Left::resolve()
+        resolve_unless_recursive(Left::resolve)
     }
+}
+
+/// A definition holds those of the operators that it uses, so one that reaches itself would never end. There it gets
+/// a definition with no body, which lowering refuses.
+fn resolve_unless_recursive(resolve: fn() -> Resolved) -> Resolved {
+    static NO_BODY: Function =
+        Function { file: "", line: 0, overflow_checks: false, receiver: Receiver::Value, bodies: &[] };
+    thread_local! {
+        static OPEN: RefCell<Vec<fn() -> Resolved>> = const { RefCell::new(Vec::new()) };
+    }
+    // A thread that is ending has no list, and may still launch.
+    if OPEN.try_with(|open| open.borrow().iter().any(|other| std::ptr::fn_addr_eq(*other, resolve))) == Ok(true) {
+        return Resolved::Function(Callee::Portable(Definition { function: &NO_BODY, resolved: Vec::new() }));
+    }
+    let _ = OPEN.try_with(|open| open.borrow_mut().push(resolve));
+    let resolved = resolve();
+    let _ = OPEN.try_with(|open| open.borrow_mut().pop());
+    resolved
 }
 
 #[cold]

@@ -526,3 +526,92 @@ fn closures_are_passed_to_helpers_and_to_themselves() -> Result<()> {
     agree!(nested, 0..5);
     Ok(())
 }
+
+#[test]
+fn an_option_cannot_be_matched_as_a_struct() -> Result<()> {
+    let dev = Device::from_env()?;
+    let short = vector(&dev, "short", &[1])?;
+    let sum = parallel_reduce!(dev, "braces", 0..8_usize, Sum, |i| match if i > 9 { Some(i) } else { None } {
+        Some { .. } => 0,
+        _ => short[i],
+    });
+    assert_error(sum, ErrorKind::InvalidKernel, &["`Some(_)`"]);
+    Ok(())
+}
+
+#[test]
+fn a_write_cannot_hide_behind_two_mutable_references() -> Result<()> {
+    let dev = Device::from_env()?;
+    let mut cells = vector(&dev, "cells", &[0])?;
+    let borrowed = parallel_for!(dev, "borrowed", 0..8_usize, |i| {
+        let mut inner = &mut cells[i / 8];
+        let outer = &mut inner;
+        #[allow(unused_mut)]
+        let mut again: &mut i32 = *outer;
+        *again += 1;
+    });
+    assert_error(borrowed, ErrorKind::InvalidKernel, &["`&mut *name`"]);
+    let matched = parallel_for!(dev, "matched", 0..8_usize, |i| {
+        let (outer, _) = &mut (&mut cells[i / 8], 0);
+        #[allow(unused_mut)]
+        let mut again: &mut i32 = *outer;
+        *again += 1;
+    });
+    assert_error(matched, ErrorKind::InvalidKernel, &["`&mut *name`"]);
+    Ok(())
+}
+
+#[test]
+fn an_operator_writes_through_a_mutable_operand() -> Result<()> {
+    #[derive(Clone, Copy, Portable)]
+    struct Count(i32);
+
+    #[portable]
+    impl Count {
+        fn raise(&mut self, by: i32) {
+            self.0 += by;
+        }
+    }
+
+    #[portable]
+    impl<'a> Add<&'a mut Count> for Count {
+        type Output = Count;
+
+        fn add(self, other: &'a mut Count) -> Count {
+            other.raise(self.0);
+            self
+        }
+    }
+
+    let dev = Device::from_env()?;
+    let mut counts = vector(&dev, "counts", &[Count(1), Count(2)])?;
+    let mut raise = |shared: usize| {
+        parallel_for!(dev, "raise", 0..2_usize, |i| {
+            let _ = Count(10) + &mut counts[i / shared];
+        })
+    };
+    raise(1)?;
+    assert!(raise(2).is_err(), "both iterations write one element");
+    assert_eq!(counts.to_vec()?.iter().map(|count| count.0).collect::<Vec<_>>(), [11, 12]);
+    Ok(())
+}
+
+#[test]
+fn an_operator_that_uses_itself_is_refused() -> Result<()> {
+    #[derive(Clone, Copy, Portable)]
+    struct Larger(i32);
+
+    #[portable]
+    impl Add for Larger {
+        type Output = Self;
+
+        fn add(self, other: Self) -> Self {
+            if self.0 < other.0 { other + self } else { self }
+        }
+    }
+
+    let dev = Device::from_env()?;
+    let sum = parallel_reduce!(dev, "larger", 0..8, Sum, |i| (Larger(i) + Larger(3)).0);
+    assert_error(sum, ErrorKind::InvalidKernel, &["cannot use itself"]);
+    Ok(())
+}
