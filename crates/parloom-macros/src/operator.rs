@@ -1,11 +1,11 @@
 //! `#[portable]` on the `impl` of an operator.
 //!
-//! The host calls the operator as written. Its definition comes from a hidden trait, which rustc resolves for the
-//! operands' types.
+//! Kernels apply operators natively, so the operator itself is given the translated body. Its definition comes from a
+//! hidden trait, which rustc resolves for the operands' types, and whose slots are tied in the same tokens.
 
 use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::{Error, FnArg, ImplItem, ImplItemFn, ItemImpl, Result};
+use syn::{Error, FnArg, ImplItem, ImplItemFn, ItemImpl, Result, Type};
 
 use crate::translate::{Translator, hidden};
 
@@ -32,40 +32,68 @@ pub fn expand(block: &ItemImpl) -> Result<TokenStream> {
     let (items, preamble, host, output) =
         (&translated.items, translator.preamble(), &translated.host, &translated.output);
     let definition = translator.definition(translated.receiver.clone(), [&translated.tree]);
-    let mut right = quote!(());
-    let mut parameters = Vec::new();
-    for input in &method.sig.inputs {
-        parameters.push(match input {
-            FnArg::Receiver(receiver) => {
-                let ty = &receiver.ty;
-                quote!(mut #this: #ty)
+    let (mut signature, mut right) = (method.sig.clone(), quote!(()));
+    let (mut parameters, mut arguments, mut operands) =
+        (Vec::new(), Vec::new(), vec![referent(&block.self_ty).clone()]);
+    for input in &mut signature.inputs {
+        match input {
+            FnArg::Receiver(syn::Receiver { ty, self_token, .. }) => {
+                parameters.push(quote!(mut #this: #ty));
+                arguments.push(quote!(#self_token));
             }
             FnArg::Typed(typed) => {
+                let name = hidden("other");
                 right = typed.ty.to_token_stream();
-                typed.to_token_stream()
+                operands.push(referent(&typed.ty).clone());
+                parameters.push(typed.to_token_stream());
+                arguments.push(quote!(#name));
+                *typed.pat = syn::parse_quote!(#name);
             }
-        });
+        }
     }
-    // The host's operator is the standard trait's, so another trait of the same name must not describe it.
-    let mut standard = block.clone();
-    let arguments = &path.segments.last().expect("it names the operator").arguments;
-    standard.trait_.as_mut().expect("it has a trait").1 = syn::parse_quote!(::core::ops::#operator #arguments);
-    let (generics, left) = (&block.generics, &block.self_ty);
-    let predicates = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+    let body = hidden("body");
+    let define_body = quote! {
+        #(#items)*
+        #preamble
+        let #body = #private::inlined(#[inline(always)] |#context: #private::Context, #(#parameters),*| -> #output { #host });
+    };
+    let inline =
+        (!method.attrs.iter().any(|attribute| attribute.path().is_ident("inline"))).then(|| quote!(#[inline(always)]));
+    let (attributes, others) = (&method.attrs, block.items.iter().filter(|item| !matches!(item, ImplItem::Fn(_))));
+    let (outer, generics, left, clause) = (&block.attrs, &block.generics, &block.self_ty, &block.generics.where_clause);
+    let mut bare_path = path.clone();
+    let trait_arguments = std::mem::take(&mut bare_path.segments.last_mut().expect("it names the operator").arguments);
+    // The standard trait by its full path, so that another of the same name cannot describe the host's operator.
     Ok(quote! {
-        #standard
+        #(#outer)*
+        impl #generics ::core::ops::#operator #trait_arguments for #left #clause {
+            #(#others)*
+
+            #(#attributes)*
+            #inline
+            #[allow(unused_mut, unused_imports, unused_labels, unused_braces)]
+            #signature {
+                use #bare_path as _;
+                #define_body
+                #(#private::assert_portable::<#operands>();)*
+                // SAFETY: the operands are portable, so the body can reach no view and no team.
+                #body(unsafe { #private::Context::detached() }, #(#arguments),*)
+            }
+        }
 
         #[doc(hidden)]
-        #[allow(warnings, clippy::all, clippy::pedantic, reason = "the host form gets the lints")]
-        impl #generics #private::Operator<#private::op::#operator, #right> for #left where Self: #path, #(#predicates,)* {
+        #[allow(warnings, clippy::all, clippy::pedantic, reason = "the operator itself gets the lints")]
+        impl #generics #private::Operator<#private::op::#operator, #right> for #left #clause {
             fn resolve() -> #private::syntax::Resolved {
-                #(#items)*
-                #preamble
-                let _ = |#context: #private::Context, #(#parameters),*| -> #output { #host };
+                #define_body
                 #private::syntax::Resolved::Function(#private::syntax::Callee::Portable(#definition))
             }
         }
     })
+}
+
+fn referent(ty: &Type) -> &Type {
+    if let Type::Reference(reference) = ty { &reference.elem } else { ty }
 }
 
 /// Replaces `Self::Output`, which means nothing in the hidden trait.

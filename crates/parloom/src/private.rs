@@ -3,8 +3,8 @@
 pub use crate::array::coordinate;
 pub use crate::backend::{Context, Programs, Words};
 pub use crate::kernel::{
-    Binder, CallableOnHost, Called, Describe, Name, Operands, Operator, Slot, called, counted, definition, device,
-    label, launch, op, parallel_for, parallel_reduce, parallel_scan,
+    Binder, CallableOnHost, Called, Describe, Name, Operands, Operator, Slot, assert_portable, called, counted,
+    definition, device, inlined, label, launch, op, parallel_for, parallel_reduce, parallel_scan,
 };
 pub use crate::value::PortableTypesCannotImplementDeref;
 pub use parloom_compiler::syntax;

@@ -23,6 +23,15 @@ pub fn counted<A: Axis>(range: A) -> A {
     range
 }
 
+/// A closure can have attributes only as an argument.
+#[inline(always)]
+pub fn inlined<F>(closure: F) -> F {
+    closure
+}
+
+#[inline(always)]
+pub fn assert_portable<T: crate::Portable>() {}
+
 #[diagnostic::on_unimplemented(
     message = "this `#[portable]` function can only be called from a kernel",
     label = "its views may be in a device's memory",

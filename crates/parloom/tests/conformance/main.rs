@@ -6,6 +6,7 @@ mod arrays;
 mod atomics;
 mod failures;
 mod language;
+mod operators;
 mod ownership;
 mod queues;
 mod reductions;

@@ -182,3 +182,17 @@ fn large_stencil_reads_back_its_own_writes_and_counts_atomically() -> Result<()>
     assert_eq!(total.get([])?, grid(n, m, climb).sum::<usize>());
     Ok(())
 }
+
+#[test]
+fn an_edge_does_not_take_the_addresses_of_the_interior() -> Result<()> {
+    let (dev, n, m) = (Device::from_env()?, 16, 64);
+    let (values, from, mut to) = field(&dev, [n, 2 * m])?;
+    parallel_for!(dev, "stretch", [0..n, 0..m], |[i, j]| {
+        let stride = if i == 0 { 1 } else { 2 };
+        to[[i, j]] = from[[i, j * stride]] + from[[i, j + 1]] - from[[i, j]];
+    })?;
+    let at = |i: usize, j: usize| values[i * 2 * m + j];
+    let stretched = |i, j| at(i, if i == 0 { j } else { 2 * j }) + at(i, j + 1) - at(i, j);
+    assert_same(&to.slice((.., ..m)).to_vec()?, grid(n, m, stretched));
+    Ok(())
+}

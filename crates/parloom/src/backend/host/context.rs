@@ -26,7 +26,21 @@ pub(super) struct Scratch {
     pub taken: Cell<usize>,
 }
 
+thread_local! {
+    /// Whether a launch is waiting further up this thread's stack to catch a failure.
+    pub(super) static IN_KERNEL: Cell<bool> = const { Cell::new(false) };
+}
+
 impl Context {
+    /// For a portable operator, which has no parameter to receive a context through.
+    ///
+    /// # Safety
+    /// It is never used with a view, a team or a pool of tokens.
+    #[inline(always)]
+    pub unsafe fn detached() -> Self {
+        Self { proven: false, unit_strides: false, share: 0, scratch: NonNull::dangling() }
+    }
+
     /// For an access that is checked whatever the launch proved.
     #[inline(always)]
     #[must_use]
@@ -76,8 +90,9 @@ impl Context {
     }
 
     /// Ends this thread's share of the launch with an error. It unwinds, but runs no panic hook.
+    /// An operator that fails outside any kernel panics as Rust's own would.
     pub(crate) fn abandon(error: Error) -> ! {
-        if cfg!(panic = "abort") {
+        if cfg!(panic = "abort") || !IN_KERNEL.get() {
             panic!("{error}");
         }
         std::panic::resume_unwind(Box::new(error))

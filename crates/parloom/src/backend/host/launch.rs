@@ -10,7 +10,7 @@ use std::ptr::NonNull;
 use parloom_compiler::ir::{Fold, Kernel};
 use parloom_compiler::syntax::Type;
 
-use super::context::Scratch;
+use super::context::{IN_KERNEL, Scratch};
 use super::variant::Variant;
 use super::{Context, HostMemory, HostQueue, share_of};
 use crate::backend::arguments::ViewArgument;
@@ -179,7 +179,17 @@ impl Share<'_> {
         let variant = if self.launch.plan.proven_on_host { Variant::proven() } else { Variant::General };
         let context =
             Context { proven: false, unit_strides: false, share: self.number, scratch: NonNull::from(&self.scratch) };
+        let _running = Running(IN_KERNEL.replace(true));
         variant.run(context, kernel)
+    }
+}
+
+/// Restores [`IN_KERNEL`], also when the kernel unwinds.
+struct Running(bool);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        IN_KERNEL.set(self.0);
     }
 }
 
