@@ -45,6 +45,8 @@ fn allocations(dev: &Device, mut launch: impl FnMut(usize) -> Result<()>) -> Res
 const LEN: usize = 60_000;
 
 fn main() -> Result<()> {
+    // SAFETY: no other thread has started. These two settings ask for a compile at a new size.
+    ["PARLOOM_CHECK_COMPILE", "PARLOOM_SPECIALISE"].iter().for_each(|setting| unsafe { std::env::remove_var(setting) });
     let dev = Device::from_env()?;
     let (a, tokens) = (Array::from_slice(&dev, "a", [LEN], &vec![1.0_f64; LEN])?, UniqueToken::new(&dev)?);
     let mut b = Array::<f64, 1>::zeros(&dev, "b", [LEN])?;
@@ -72,10 +74,7 @@ fn main() -> Result<()> {
         })?,
         allocations(&dev, |n| b.slice_mut(..n).fill(0.5))?,
     ];
-    // The compile check looks up each launch in a table of text, so it is exempt.
-    if std::env::var_os("PARLOOM_CHECK_COMPILE").is_none_or(|target| target.is_empty()) {
-        assert_eq!(found, [[0, 0]; 8]);
-    }
+    assert_eq!(found, [[0, 0]; 8]);
     assert_eq!(b.get([0])?, 0.5);
     println!("warm launches on {dev}: ok");
     Ok(())

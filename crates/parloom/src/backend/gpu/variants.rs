@@ -118,13 +118,14 @@ impl Variants {
             || launch.inputs.iter().zip(&launch.usage.structural).filter(|(_, is)| **is).map(|(word, _)| *word);
         let known = self.shapes.iter().position(|shape| shape.inputs.iter().copied().eq(structural()));
         let at = known.unwrap_or_else(|| {
-            if self.shapes.len() < MAX_SHAPES {
-                self.shapes.push(Shape { inputs: Vec::new(), work: 0, hot: false });
-            }
+            // All at the first launch, so that a new size later allocates nothing.
+            let unused = || Shape { inputs: Vec::with_capacity(launch.inputs.len()), work: 0, hot: false };
+            self.shapes.resize_with(MAX_SHAPES, unused);
             let coldest = (0..self.shapes.len()).min_by_key(|at| (self.shapes[*at].hot, self.shapes[*at].work));
             let at = coldest.expect("there is at least one shape");
             self.shapes[at].work = 0;
-            self.shapes[at].inputs.splice(.., structural());
+            self.shapes[at].inputs.clear();
+            self.shapes[at].inputs.extend(structural());
             at
         });
         let room = self.shapes.iter().filter(|shape| shape.hot).count() < MAX_HOT_SHAPES;

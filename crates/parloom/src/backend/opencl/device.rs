@@ -122,7 +122,9 @@ impl Device {
         let along_first_axis = self.sizes(api::DEVICE_MAX_WORK_ITEM_SIZES)?.first().copied().unwrap_or(group);
         let threads = 1_u32 << group.min(along_first_axis).clamp(1, MAX_BLOCK_THREADS.into()).ilog2();
 
-        let shuffles = self.has("cl_intel_subgroups") && self.has("cl_intel_required_subgroup_size");
+        // PoCL lists the extensions from version 5 on, but its shuffles give wrong values.
+        let is_pocl = self.identity()?.starts_with("Portable Computing Language");
+        let shuffles = !is_pocl && self.has("cl_intel_subgroups") && self.has("cl_intel_required_subgroup_size");
         let sizes = if shuffles { self.sizes(api::DEVICE_SUB_GROUP_SIZES_INTEL)? } else { Vec::new() };
         let offered: Vec<_> =
             WARPS.into_iter().filter(|&warp| warp <= threads && sizes.contains(&warp.into())).collect();
