@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 
 #include "core.h"
@@ -42,7 +43,11 @@ CUresult copy(void* to, const void* from, size_t bytes, CUstream stream, bool va
 
 }  // namespace
 
-CUresult cuInit(unsigned flags) { return flags != 0 ? CUDA_ERROR_INVALID_VALUE : (started = true, CUDA_SUCCESS); }
+CUresult cuInit(unsigned flags) {
+  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  if (visible && !*visible) return CUDA_ERROR_NO_DEVICE;
+  return flags != 0 ? CUDA_ERROR_INVALID_VALUE : (started = true, CUDA_SUCCESS);
+}
 CUresult cuDriverGetVersion(int* version) { return *version = 13000, CUDA_SUCCESS; }
 
 CUresult cuGetErrorString(CUresult, const char** text) {
