@@ -40,6 +40,10 @@ pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
             fn write_words(&self, _words: &mut ::parloom::__private::Words) {
                 #(::parloom::Portable::write_words(&self.#members, _words);)*
             }
+
+            fn read_words(_words: &mut dyn ::core::iter::Iterator<Item = u64>) -> Self {
+                Self { #(#members: ::parloom::Portable::read_words(_words)),* }
+            }
         }
 
         // SAFETY: every field is valid when zeroed. `for<'any>` lets the bound be false without an error here.

@@ -45,7 +45,7 @@ pub fn expand(Invocation { parloom, pattern, arguments }: &Invocation) -> Result
             _ => return Err(Error::new_spanned(closure, format!("{expected}, with the closure written in place"))),
         }
     }
-    translator.refuse_definite_races()?;
+    let race_checks = translator.race_checks(space, &hidden("space"))?;
 
     let (context, opened) = (hidden("context"), translator.capture_pattern());
     let closures = bodies.iter().map(|body| {
@@ -61,6 +61,7 @@ pub fn expand(Invocation { parloom, pattern, arguments }: &Invocation) -> Result
         match (#private::device(&#device), #private::label(&#label), #space, #(#reducer)*) {
             (#device_, #label_, #space_, #(#reducer_)*) => {
                 #preamble
+                #race_checks
                 let #kernel = #private::#pattern(#space_, #(#reducer_,)* #captures, #(#closures,)* move || #definition);
                 // SAFETY: the closures and the definition were made from the same tokens.
                 unsafe {

@@ -22,14 +22,19 @@
 #[cfg(not(all(target_pointer_width = "64", target_endian = "little")))]
 compile_error!("parloom needs a 64-bit little-endian target");
 
+// So that `#[portable]` works in this crate too.
+extern crate self as parloom;
+
 mod array;
 #[doc(hidden)]
 mod backend;
 mod device;
 mod error;
+mod irregular;
 #[doc(hidden)]
 mod kernel;
 mod macros;
+pub mod math;
 mod reducer;
 mod space;
 mod team;

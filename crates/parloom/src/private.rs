@@ -2,6 +2,7 @@
 
 pub use crate::array::coordinate;
 pub use crate::backend::{Context, Programs, Words};
+pub use crate::irregular::private::*;
 pub use crate::kernel::{
     Binder, CallableOnHost, Called, Describe, Name, Operands, Operator, Slot, assert_portable, called, counted,
     definition, device, inlined, label, launch, op, parallel_for, parallel_reduce, parallel_scan,
@@ -18,8 +19,6 @@ pub mod tree {
 /// The traits whose methods a kernel's host code calls.
 pub mod methods {
     pub use crate::array::{HostSlice as _, LocalArray as _};
-    pub use crate::kernel::{
-        CaptureReference as _, CaptureValue as _, Conversions as _, FloatMethods as _, IntegerMethods as _,
-        NumberMethods as _, SignedMethods as _, StandardFloatMethods as _,
-    };
+    pub use crate::kernel::numeric::traits::*;
+    pub use crate::kernel::{CaptureReference as _, CaptureValue as _};
 }

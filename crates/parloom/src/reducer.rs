@@ -152,6 +152,10 @@ macro_rules! reducers {
 
             #[inline]
             fn write_words(&self, _: &mut Words) {}
+
+            fn read_words(_: &mut dyn Iterator<Item = u64>) -> Self {
+                Self
+            }
         }
 
         $(

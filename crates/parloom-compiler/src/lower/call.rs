@@ -80,8 +80,9 @@ impl<'d> Lowering<'d> {
         match (builtin, arguments) {
             (Builtin::Numeric(method), _) => {
                 let operands = self.data(&Value::Array(arguments.to_vec()))?;
-                Ok(Value::Scalar(self.numeric(method, &operands)))
+                self.numeric_method(method, &operands)
             }
+            (Builtin::Irregular(method), _) => self.irregular(method, arguments),
             (Builtin::Identity, [value]) => Ok(value.clone()),
             (Builtin::Shape, [Value::View(view)]) => {
                 Ok(Value::Array(self.tables.views[view.0].extents.iter().copied().map(Value::Scalar).collect()))

@@ -3,7 +3,7 @@
 use super::place::Place;
 use super::value::{END, LAST, START};
 use super::{Lowered, Lowering, Value};
-use crate::ir::{Binary, Operand};
+use crate::ir::{Binary, Compare, Operand, Unary};
 use crate::scalar::Constant;
 use crate::syntax::{Callee, Checking, Expr, Member, Node, Operator, Resolved, Slot, Type};
 
@@ -29,10 +29,13 @@ impl Lowering<'_> {
             Expr::Binary { op, slot, left, right, line } => {
                 let operands = vec![self.expr(left)?, self.expr(right)?];
                 self.line = line;
-                self.overloaded(slot, operands, |this, operands| match op {
+                // `!=` is the negation of `==`, for every type.
+                let negated = matches!(op, Operator::Compare(Compare::Ne)) && self.is_overloaded(slot);
+                let value = self.overloaded(slot, operands, |this, operands| match op {
                     Operator::Arithmetic(op) => this.checked_binary(op, operands[0], operands[1]),
                     Operator::Compare(op) => this.compare(op, operands[0], operands[1]),
-                })
+                })?;
+                Ok(if negated { value.map(&mut |equal| self.checked_unary(Unary::Not, equal)) } else { value })
             }
             Expr::And(left, right) => {
                 let left = self.scalar(left)?;
@@ -132,6 +135,10 @@ impl Lowering<'_> {
         *ty
     }
 
+    fn is_overloaded(&self, slot: Slot) -> bool {
+        matches!(self.resolved(slot), Resolved::Function(_))
+    }
+
     /// Calls the user's operator where rustc chose one, and `primitive` otherwise.
     fn overloaded(
         &mut self,
@@ -161,8 +168,7 @@ impl Lowering<'_> {
 
     fn update(&mut self, op: Binary, slot: Slot, target: Node, value: Node, line: u32) -> Lowered {
         // A user's operator may write through its operand. A primitive one reads it before the place is evaluated.
-        let overloaded = matches!(self.resolved(slot), Resolved::Function(_));
-        let value = if overloaded { self.expr(value) } else { self.value(value) }?;
+        let value = if self.is_overloaded(slot) { self.expr(value) } else { self.value(value) }?;
         let place = self.place(target)?;
         self.line = line;
         if let Resolved::Function(Callee::Portable(definition)) = self.resolved(slot) {

@@ -11,16 +11,17 @@ mod numeric;
 mod pattern;
 mod place;
 mod reducer;
+mod signature;
 mod team;
 mod value;
 
 use std::collections::HashMap;
 
-use crate::ir::{Axis, InputId, Kernel, Operand, Pattern, Stmt, Tables, View, ViewId, ViewKind};
+use crate::ir::{Axis, InputId, Kernel, Operand, Stmt, Tables, View, ViewId};
 use crate::passes;
 use crate::refusal::{Location, Refusal};
-use crate::scalar::{Constant, Scalar};
-use crate::syntax::{Capture, Checking, Definition, Parallel, Resolved, Signature, Slot, Space, Type, Variable};
+use crate::scalar::Constant;
+use crate::syntax::{Checking, Definition, Parallel, Resolved, Signature, Slot, Type, Variable};
 use control::Exit;
 use place::Place;
 use team::Level;
@@ -90,78 +91,6 @@ pub fn lower(signature: &Signature) -> Result<Kernel, Refusal> {
 }
 
 impl<'d> Lowering<'d> {
-    fn kernel(&mut self, signature: &'d Signature) -> Lowered<Kernel> {
-        let location = self.location();
-        let (ty, rank) = match signature.space {
-            Space::Range(ty) => (ty, 1),
-            Space::Box(ty, rank) => (ty, rank),
-            Space::Teams => (Scalar::U64, 1),
-        };
-        let axes: Vec<_> = (0..rank)
-            .map(|_| Axis { index: self.tables.new_value(ty), start: self.input(ty), len: self.input(Scalar::U64) })
-            .collect();
-        let position = self.tables.new_value(Scalar::U64);
-        let mut indices = axes.iter().map(|axis| Value::Scalar(Operand::Value(axis.index)));
-        let (index, team_size) = match signature.space {
-            Space::Range(_) => (indices.next().expect("a range has one axis"), None),
-            Space::Box(..) => (Value::Array(indices.collect()), None),
-            Space::Teams => {
-                (self.level, self.team) = (Level::Team, Some(axes[0]));
-                (Value::Team, Some(self.input(Scalar::U64)))
-            }
-        };
-        for capture in &signature.captures {
-            let value = self.capture(capture)?;
-            self.captures.push(value);
-        }
-
-        let bodies = signature.definition.function.bodies;
-        let body = self.block(|this| {
-            let value = this.call_body(&bodies[0], vec![index.clone()])?;
-            match signature.parallel {
-                Parallel::For => Ok(Vec::new()),
-                Parallel::Reduce(reducer) | Parallel::Scan(reducer) => this.contribution(reducer, &value, position),
-            }
-        })?;
-        let pattern = match signature.parallel {
-            Parallel::For => Pattern::For,
-            Parallel::Reduce(reducer) => Pattern::Reduce(reducer::folds(reducer)),
-            Parallel::Scan(reducer) => {
-                let folds = reducer::folds(reducer);
-                let (before, own) = (self.new_accumulator(&folds), self.new_accumulator(&folds));
-                let consume = self.block(|this| {
-                    let shape = reducer::Shape {
-                        axes: axes.iter().map(|axis| (Operand::Input(axis.start), Operand::Input(axis.len))).collect(),
-                        boxed: matches!(signature.space, Space::Box(..)),
-                    };
-                    let before = this.finish(reducer, &mut before.iter().copied(), &shape);
-                    let own = reducer::contributed(reducer, &mut own.iter().copied());
-                    this.call_body(&bodies[1], vec![index, before, own]).map(|_| Vec::new())
-                })?;
-                Pattern::Scan { folds, before, own, consume }
-            }
-        };
-        Ok(Kernel { location, pattern, axes, position, team_size, body, tables: std::mem::take(&mut self.tables) })
-    }
-
-    fn capture(&mut self, capture: &Capture) -> Lowered {
-        Ok(match capture {
-            Capture::Value(ty) => {
-                self.limit_scalars(ty.scalars())?;
-                Value::of_type(ty, 0, &mut |ty, _| Operand::Input(self.input(ty)))
-            }
-            Capture::Constant(ty, words) => self.constant(ty, words)?,
-            Capture::View { element, rank, atomic } => {
-                let mut per_axis = || (0..*rank).map(|_| Operand::Input(self.input(Scalar::U64))).collect();
-                let (extents, strides) = (per_axis(), per_axis());
-                let kind =
-                    if *atomic { ViewKind::Atomic { aliased: self.input(Scalar::U64) } } else { ViewKind::Plain };
-                Value::View(self.new_view(View { kind, element: *element, extents, strides }))
-            }
-            Capture::Tokens => Value::Tokens(self.input(Scalar::U64)),
-        })
-    }
-
     fn constant(&self, ty: &Type, words: &[u64]) -> Lowered {
         self.limit_scalars(words.len())?;
         let mut words = words.iter();
@@ -174,11 +103,6 @@ impl<'d> Lowering<'d> {
             return self.refuse("a kernel value holds more than 4,096 numbers; keep them in an `Array` instead");
         }
         Ok(())
-    }
-
-    fn input(&mut self, ty: Scalar) -> InputId {
-        self.tables.inputs.push(ty);
-        InputId(self.tables.inputs.len() - 1)
     }
 
     fn new_view(&mut self, view: View) -> ViewId {

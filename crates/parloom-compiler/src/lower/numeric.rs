@@ -1,12 +1,12 @@
 //! Operators and methods of primitive numbers, with the checks that Rust makes.
 
-use super::Lowering;
+use super::{Lowered, Lowering, Value};
 use crate::ir::{Binary, Compare, Math, Op, Operand, Test, Unary};
 use crate::scalar::{Constant, Scalar};
 use crate::syntax::Numeric;
 
 impl Lowering<'_> {
-    fn overflow_checks(&self) -> bool {
+    pub(super) fn overflow_checks(&self) -> bool {
         self.frames[self.frame].definition.function.overflow_checks
     }
 
@@ -60,7 +60,11 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn numeric(&mut self, method: Numeric, operands: &[Operand]) -> Operand {
+    pub(super) fn numeric_method(&mut self, method: Numeric, operands: &[Operand]) -> Lowered {
+        Ok(Value::Scalar(self.numeric(method, operands)))
+    }
+
+    fn numeric(&mut self, method: Numeric, operands: &[Operand]) -> Operand {
         let this = operands[0];
         let ty = self.tables.type_of(this);
         let number = |value: f64| {

@@ -166,7 +166,7 @@ impl Lowering<'_> {
         let access = Access { view, indices, byte_offset: Operand::usize(0), location: self.location() };
         Ok(match declared.kind {
             ViewKind::Atomic { .. } => Place::Value(Value::AtomicCell(access)),
-            ViewKind::Plain | ViewKind::Scratch => Place::Element { access, ty: declared.element },
+            _ => Place::Element { access, ty: declared.element },
         })
     }
 

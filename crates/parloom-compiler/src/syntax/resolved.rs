@@ -1,8 +1,7 @@
 //! What only rustc knows about a tree: types, constants and callees.
 
-use super::{Function, Reducer, Type};
-use crate::ir::{AtomicOp, Binary, Math};
-use crate::scalar::Scalar;
+use super::{Function, Irregular, Numeric, Reducer, Type};
+use crate::ir::AtomicOp;
 
 /// One instance of a function, with its generics filled in.
 #[derive(Debug)]
@@ -31,6 +30,7 @@ pub enum Callee {
 #[derive(Clone, Copy, Debug)]
 pub enum Builtin {
     Numeric(Numeric),
+    Irregular(Irregular),
     /// Gives its first argument.
     Identity,
     Shape,
@@ -43,21 +43,4 @@ pub enum Builtin {
     TeamReduce(Reducer),
     TeamSingle,
     TeamScratch(Type),
-}
-
-/// A method of a primitive number.
-#[derive(Clone, Copy, Debug)]
-pub enum Numeric {
-    Math(Math),
-    /// The operation itself, which wraps and never fails.
-    Binary(Binary),
-    WrappingNeg,
-    Abs,
-    Clamp,
-    RemEuclid,
-    Recip,
-    IsNan,
-    IsFinite,
-    Cast(Scalar),
-    Bitcast(Scalar),
 }

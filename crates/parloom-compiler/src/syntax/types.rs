@@ -1,6 +1,5 @@
-//! Types of kernel values, and the shape of a launch.
+//! Types of kernel values.
 
-use super::Definition;
 use crate::scalar::Scalar;
 
 /// A kernel value's type, laid out as rustc laid it out. Device code addresses fields by these offsets.
@@ -49,51 +48,4 @@ impl Type {
             Self::Record { fields, .. } => fields.iter().fold(0, |sum, field| sum.saturating_add(field.ty.scalars())),
         }
     }
-}
-
-/// Everything about a kernel that its Rust types fix.
-///
-/// A launch supplies *inputs*, one word each: the space's, then each capture's in order.
-#[derive(Debug)]
-pub struct Signature {
-    pub parallel: Parallel,
-    pub space: Space,
-    pub captures: Vec<Capture>,
-    pub definition: Definition,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Parallel {
-    For,
-    Reduce(Reducer),
-    Scan(Reducer),
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Reducer {
-    Sum(Scalar),
-    Min(Scalar),
-    Max(Scalar),
-    MinLoc(Scalar),
-    Tuple(&'static [Reducer]),
-}
-
-/// Inputs: the start and the length of each axis, and for teams the size hint (0 for none).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Space {
-    Range(Scalar),
-    Box(Scalar, usize),
-    Teams,
-}
-
-#[derive(Debug)]
-pub enum Capture {
-    /// Inputs: one for each scalar.
-    Value(Type),
-    /// A named constant. No inputs.
-    Constant(Type, Vec<u64>),
-    /// Inputs: the extents, then the strides in elements. An atomic view adds whether another overlaps it.
-    View { element: Type, rank: usize, atomic: bool },
-    /// Inputs: how many there are.
-    Tokens,
 }

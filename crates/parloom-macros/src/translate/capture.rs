@@ -9,7 +9,7 @@ use super::scope::is_capitalised;
 use super::{Translator, hidden, ungrouped};
 
 pub struct Capture {
-    place: TokenStream,
+    pub place: TokenStream,
     span: Span,
     written: bool,
     /// A bare capitalised name, which is probably a constant and is worth treating as one if it is.

@@ -15,7 +15,9 @@ pub enum Class {
     /// Made of indices and loop counters, so that range analysis is likely to bound it.
     Affine,
     /// An element of a captured array, as it was loaded.
-    Loaded,
+    Loaded {
+        capture: usize,
+    },
     Opaque,
 }
 
@@ -24,7 +26,7 @@ impl Class {
     pub fn with(self, other: Self) -> Self {
         match (self, other) {
             (Self::Fixed, Self::Fixed) => Self::Fixed,
-            (Self::Loaded | Self::Opaque, _) | (_, Self::Loaded | Self::Opaque) => Self::Opaque,
+            (Self::Loaded { .. } | Self::Opaque, _) | (_, Self::Loaded { .. } | Self::Opaque) => Self::Opaque,
             _ => Self::Affine,
         }
     }
@@ -36,7 +38,7 @@ impl Class {
     /// Whether a bounds check on such an index is left to the launch's proof. One that is not stays in every host
     /// variant, so that a gather does not slow the accesses around it.
     pub fn is_provable(self) -> bool {
-        !matches!(self, Self::Loaded | Self::Opaque)
+        !matches!(self, Self::Loaded { .. } | Self::Opaque)
     }
 
     /// The kernel context to pass, and the same choice in the tree.

@@ -48,12 +48,12 @@ fn describe(op: BinOp) -> Option<(Kind, &'static str, &'static str)> {
         BinOp::BitXorAssign(_) => (Update, "Xor", "BitXorAssign"),
         BinOp::ShlAssign(_) => (Update, "Shl", "ShlAssign"),
         BinOp::ShrAssign(_) => (Update, "Shr", "ShrAssign"),
-        BinOp::Eq(_) => (Compare, "Eq", "Compare"),
-        BinOp::Ne(_) => (Compare, "Ne", "Compare"),
-        BinOp::Lt(_) => (Compare, "Lt", "Compare"),
-        BinOp::Le(_) => (Compare, "Le", "Compare"),
-        BinOp::Gt(_) => (Compare, "Gt", "Compare"),
-        BinOp::Ge(_) => (Compare, "Ge", "Compare"),
+        BinOp::Eq(_) => (Compare, "Eq", "Eq"),
+        BinOp::Ne(_) => (Compare, "Ne", "Eq"),
+        BinOp::Lt(_) => (Compare, "Lt", "Lt"),
+        BinOp::Le(_) => (Compare, "Le", "Le"),
+        BinOp::Gt(_) => (Compare, "Gt", "Gt"),
+        BinOp::Ge(_) => (Compare, "Ge", "Ge"),
         _ => return None,
     })
 }

@@ -110,7 +110,7 @@ impl Translator {
         Ok(Translated {
             host: quote!((*#call)),
             tree: quote!(Expr::Index { base: &#base_tree, index: &#index_tree, checking: #checking, line: #line }),
-            class: if capture.is_some() { Class::Loaded } else { Class::Opaque },
+            class: capture.map_or(Class::Opaque, |capture| Class::Loaded { capture }),
         })
     }
 }

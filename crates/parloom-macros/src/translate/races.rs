@@ -84,7 +84,8 @@ impl Access {
 }
 
 impl Translator {
-    pub fn refuse_definite_races(&self) -> Result<()> {
+    /// Statements that go before the launch, where `_space_name` holds the value of `_space`.
+    pub fn race_checks(&self, _space: &Expr, _space_name: &proc_macro2::Ident) -> Result<TokenStream> {
         let Races { space, accesses, .. } = &self.races;
         for write in accesses.iter().filter(|access| access.writes) {
             if write.coordinates.iter().all(|class| *class == Class::Fixed) {
@@ -94,7 +95,7 @@ impl Translator {
                      or update it through the array's `atomic()` view",
                 );
             }
-            if write.coordinates.iter().all(|class| matches!(class, Class::Fixed | Class::Loaded)) {
+            if write.coordinates.iter().all(|class| matches!(class, Class::Fixed | Class::Loaded { .. })) {
                 return refuse(
                     &write.tokens,
                     "this index is loaded from an array, so two iterations may write one element; \
@@ -109,6 +110,6 @@ impl Translator {
                 );
             }
         }
-        Ok(())
+        Ok(TokenStream::new())
     }
 }

@@ -2,14 +2,13 @@
 
 mod capture;
 mod launch;
-mod methods;
+pub mod numeric;
 mod operator;
 mod patterns;
 mod slot;
 
 pub use capture::{Capture, CaptureReference, CaptureValue, Name};
 pub use launch::{device, label, launch};
-pub use methods::{Conversions, FloatMethods, IntegerMethods, NumberMethods, SignedMethods, StandardFloatMethods};
 pub use operator::{Operands, Operator, op};
 pub use patterns::{parallel_for, parallel_reduce, parallel_scan};
 pub(crate) use slot::builtin;

@@ -25,7 +25,7 @@ pub mod op {
     }
 
     markers! {
-        Add, Sub, Mul, BitAnd, BitOr, BitXor, Shl, Shr, Neg, Not, Compare,
+        Add, Sub, Mul, BitAnd, BitOr, BitXor, Shl, Shr, Neg, Not, Eq, Lt, Le, Gt, Ge,
         AddAssign, SubAssign, MulAssign, BitAndAssign, BitOrAssign, BitXorAssign, ShlAssign, ShrAssign,
         Div "attempt to divide by zero",
         DivAssign "attempt to divide by zero",

@@ -38,6 +38,10 @@ pub unsafe trait Portable: Copy + Send + Sync + 'static {
     /// Appends a word for each scalar, in the order of `TYPE`.
     #[doc(hidden)]
     fn write_words(&self, words: &mut Words);
+
+    /// The inverse of `write_words`. Missing words are zero.
+    #[doc(hidden)]
+    fn read_words(words: &mut dyn Iterator<Item = u64>) -> Self;
 }
 
 /// A portable type that is valid when all its bytes are zero. `#[derive(Portable)]` implements it where it can.
@@ -60,6 +64,10 @@ unsafe impl Portable for bool {
     fn write_words(&self, words: &mut Words) {
         words.push(u64::from(*self));
     }
+
+    fn read_words(words: &mut dyn Iterator<Item = u64>) -> Self {
+        u8::read_words(words) != 0
+    }
 }
 
 // SAFETY: zero is `false`.
@@ -72,6 +80,10 @@ unsafe impl<T: Portable, const N: usize> Portable for [T; N] {
     #[inline]
     fn write_words(&self, words: &mut Words) {
         self.iter().for_each(|item| item.write_words(words));
+    }
+
+    fn read_words(words: &mut dyn Iterator<Item = u64>) -> Self {
+        std::array::from_fn(|_| T::read_words(words))
     }
 }
 
@@ -91,6 +103,11 @@ macro_rules! tuples {
             #[inline]
             fn write_words(&self, _words: &mut Words) {
                 $(self.$number.write_words(_words);)*
+            }
+
+            #[allow(clippy::unused_unit, reason = "the empty tuple")]
+            fn read_words(_words: &mut dyn Iterator<Item = u64>) -> Self {
+                ($($item::read_words(_words),)*)
             }
         }
 

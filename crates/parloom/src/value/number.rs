@@ -8,7 +8,7 @@ use parloom_compiler::syntax::Type;
 
 use super::{Portable, Zeroable};
 use crate::backend::Words;
-use crate::kernel::{FloatMethods, NumberMethods, SignedMethods};
+use crate::kernel::numeric::{FloatMethods, NumberMethods, SignedMethods};
 
 pub(super) mod sealed {
     use super::{Number, Scalar};
@@ -67,6 +67,10 @@ macro_rules! numbers {
             #[inline]
             fn write_words(&self, words: &mut Words) {
                 words.push(sealed::Machine::to_word(*self));
+            }
+
+            fn read_words(words: &mut dyn Iterator<Item = u64>) -> Self {
+                sealed::Machine::from_word(words.next().unwrap_or(0))
             }
         }
 

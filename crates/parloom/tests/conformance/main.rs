@@ -5,11 +5,15 @@
 mod arrays;
 mod atomics;
 mod failures;
+mod irregular;
+mod known_faults;
 mod language;
+mod numbers;
 mod operators;
 mod ownership;
 mod queues;
 mod reductions;
+mod reproducible;
 mod scans;
 mod spaces;
 mod specialisation;

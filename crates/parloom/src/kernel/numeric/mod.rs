@@ -7,6 +7,14 @@ use super::{Called, Describe, builtin};
 use crate::backend::Context;
 use crate::value::{Machine, Number, Primitive};
 
+/// What a kernel's host code has in scope.
+pub mod traits {
+    pub use super::{
+        Conversions as _, FloatMethods as _, IntegerMethods as _, NumberMethods as _, SignedMethods as _,
+        StandardFloatMethods as _,
+    };
+}
+
 macro_rules! twins {
     ($name:ident for [$($ty:ident)*] $methods:tt) => {
         twins!(@trait $name $methods);

@@ -1,0 +1,3 @@
+//! Compares random kernels with plain Rust.
+
+fn main() {}

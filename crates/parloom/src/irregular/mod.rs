@@ -1,0 +1,4 @@
+//! Safe irregular writes.
+
+/// What the macros' expansions refer to.
+pub mod private {}
