@@ -1,4 +1,7 @@
 //! Safe irregular writes.
 
 /// What the macros' expansions refer to.
-pub mod private {}
+pub mod private {
+    /// Stands in until the checks that types decide are here.
+    pub struct Checks;
+}
