@@ -79,14 +79,15 @@ impl GpuQueue {
         let (driver, failed) = (&*self.gpu.driver, |error| self.gpu.error(error));
         // SAFETY: the stream is live.
         unsafe { state.reports.synchronise(driver, self.stream, !state.faults.is_empty()) }.map_err(failed)?;
+        let failure = state.reports.fault().map(|record| state.faults.explain(record));
         state.faults.clear();
-        let Some(record) = state.reports.fault() else { return Ok(()) };
+        let Some(failure) = failure else { return Ok(()) };
         // SAFETY: the stream is live and idle, and the block is its own. This opens the gate for the next failure.
         unsafe {
             state.reports.clear(driver, self.stream).map_err(failed)?;
             driver.zero(self.stream, state.control.address, CONTROL_BYTES).map_err(failed)?;
         }
-        Err(state.faults.explain(record))
+        Err(failure)
     }
 
     /// Queues the kernel. If it has an accumulator, waits for that and appends its words.
@@ -106,7 +107,7 @@ impl GpuQueue {
         arguments.views.iter().try_for_each(|view| view.allocation.on_gpu().order_on(self))?;
 
         let state = &mut *lock(&self.state);
-        if state.faults.is_full() {
+        if variant.can_fail && !state.faults.has_room_for(label, arguments) {
             self.finish(state)?;
         }
         let serial = if variant.can_fail { state.faults.record(&program.kernel, label, arguments) } else { 0 };
