@@ -15,6 +15,7 @@ pub mod ir;
 pub mod lower;
 mod passes;
 pub mod refusal;
+pub mod reproducible;
 pub mod scalar;
 pub mod schedule;
 pub mod syntax;

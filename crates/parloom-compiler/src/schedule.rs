@@ -3,6 +3,7 @@
 use crate::analysis::{Facts, Gathering, Quantities, SCRATCH_ALIGN, Usage};
 use crate::emit::accumulator_words;
 use crate::ir::{FoldOp, Kernel, Operand, Pattern, ViewId};
+use crate::reproducible::Mode;
 
 /// The work of an iteration that is too light to hide a load's latency on its own.
 const LIGHT_WORK: u64 = 64;
@@ -26,6 +27,8 @@ pub struct Limits {
     pub shuffles: bool,
     /// A block that has started keeps running while another spins, and each can see what the other writes.
     pub forward_progress: bool,
+    /// Quotients and square roots of `f32` are correctly rounded.
+    pub exact_division: bool,
 }
 
 /// The part of a launch's layout that generated code depends on.
@@ -38,6 +41,17 @@ pub struct Schedule {
     pub shuffles: bool,
     /// A reduction or scan is one launch, whose blocks pass results to each other. Otherwise it has phases.
     pub one_launch: bool,
+    pub rounding: Rounding,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rounding {
+    /// A product is fused with the one sum that uses it.
+    Fused,
+    /// Every operation is rounded, as on the host.
+    Exact,
+    /// The same, by way of `f64` for the quotients and square roots of `f32`.
+    Widened,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -164,10 +178,10 @@ impl Launch<'_> {
     /// `hot` says that the code will be specialised to this launch's structural inputs.
     ///
     /// A reduction or scan gets the same schedule hot or cold, and so the same order of additions.
-    pub fn schedule(&self, limits: &Limits, hot: bool) -> Schedule {
+    pub fn schedule(&self, limits: &Limits, mode: Mode, hot: bool) -> Schedule {
         let (kernel, rank) = (self.kernel, self.kernel.axes.len());
         if let Some(hint) = kernel.team_size {
-            return self.team_schedule(self.inputs[hint.0], limits);
+            return self.team_schedule(self.inputs[hint.0], limits, mode);
         }
         let light = !self.usage.has_loops && self.quantities.work <= LIGHT_WORK;
         let strided = Mapping::Strided { unroll: if light { 4 } else { 1 } };
@@ -189,14 +203,20 @@ impl Launch<'_> {
             }
             Pattern::For => (Mapping::Direct, 256),
         };
-        self.fitted(mapping, block, limits)
+        self.fitted(mapping, block, limits, mode)
     }
 
     /// Shrinks the block to what the device allows, and to what its shared memory can fold.
-    fn fitted(&self, mapping: Mapping, block: u32, limits: &Limits) -> Schedule {
+    fn fitted(&self, mapping: Mapping, block: u32, limits: &Limits, mode: Mode) -> Schedule {
         let Limits { warp, shuffles, forward_progress, .. } = *limits;
         let block = block.min(limits.block_threads).next_multiple_of(warp);
-        let mut schedule = Schedule { mapping, block, warp, shuffles, one_launch: shuffles && forward_progress };
+        let rounding = match mode {
+            Mode::Ordinary => Rounding::Fused,
+            Mode::Reproducible if limits.exact_division => Rounding::Exact,
+            Mode::Reproducible => Rounding::Widened,
+        };
+        let mut schedule =
+            Schedule { mapping, block, warp, shuffles, one_launch: shuffles && forward_progress, rounding };
         while schedule.block > warp && self.fixed_shared_bytes(schedule) > limits.shared_bytes {
             schedule.block = (schedule.block / 2).next_multiple_of(warp);
         }
@@ -223,9 +243,9 @@ impl Launch<'_> {
         if on_chip { limits.shared_bytes - self.declared_shared_bytes(schedule) } else { 0 }
     }
 
-    fn team_schedule(&self, hint: u64, limits: &Limits) -> Schedule {
+    fn team_schedule(&self, hint: u64, limits: &Limits, mode: Mode) -> Schedule {
         let wanted = if hint > 0 { hint } else { self.quantities.widest_region.clamp(1, 256).next_power_of_two() };
-        let spilling = self.fitted(Mapping::Teams { spill: true }, wanted.min(u32::MAX.into()) as u32, limits);
+        let spilling = self.fitted(Mapping::Teams { spill: true }, wanted.min(u32::MAX.into()) as u32, limits, mode);
         let room = limits.shared_bytes.checked_sub(self.fixed_shared_bytes(spilling));
         let spill = room.is_none_or(|room| self.quantities.scratch_bytes > room);
         Schedule { mapping: Mapping::Teams { spill }, ..spilling }

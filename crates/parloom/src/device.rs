@@ -2,10 +2,12 @@
 
 use std::fmt;
 
+use parloom_compiler::reproducible::Mode;
+
 use crate::backend::Queue;
 use crate::error::Result;
 
-/// An ordered queue of work on the CPU or on one GPU.
+/// An ordered queue of work on the CPU or on one GPU or other accelerator.
 ///
 /// Each [`open`](Self::open) or [`from_env`](Self::from_env) makes a new queue with its own error state.
 /// A clone shares the queue.
@@ -17,8 +19,8 @@ pub struct Device {
 impl Device {
     /// Opens the device that `PARLOOM_DEVICE` names, or else the best one present.
     ///
-    /// The best is the first NVIDIA GPU, or `threads` where there is none. A GPU that is present but cannot be used
-    /// gives a warning on standard error that says why.
+    /// The best is the first of `cuda`, `hip`, `opencl` and `threads` that is present, but never an OpenCL device that
+    /// is the CPU. A GPU that is present but cannot be used gives `threads`, and a warning on standard error.
     ///
     /// # Errors
     /// As for [`open`](Self::open). A named device is never replaced by another.
@@ -36,11 +38,30 @@ impl Device {
     /// | `serial` | the calling thread |
     /// | `threads`, `threads:N` | a thread for each CPU that the process may use, or `N` threads, up to 4,096 |
     /// | `cuda`, `cuda:N` | the first NVIDIA GPU, or the one numbered `N` from zero |
+    /// | `hip`, `hip:N` | the first AMD GPU, or the one numbered `N` |
+    /// | `opencl`, `opencl:N` | the first OpenCL device, or number `N` across all platforms, with GPUs first |
     ///
     /// # Errors
-    /// The name is unknown, or the device is absent or lacks its compiler.
+    /// The name is unknown, the device is absent or lacks its compiler, or `PARLOOM_REPRODUCIBLE` is not `0` or `1`.
     pub fn open(name: &str) -> Result<Self> {
         Queue::open(name).map(|queue| Self { queue })
+    }
+
+    /// The same queue in reproducible mode, which `PARLOOM_REPRODUCIBLE=1` gives to every device that is opened.
+    ///
+    /// In kernels launched through the result, float `+`, `-`, `*`, `/` and `sqrt`, reductions and scans give the same
+    /// bits on every device, thread count and team size. Maths functions such as `exp` still differ between devices,
+    /// and so do the sign and payload of a NaN. A kernel that adds floats atomically is refused.
+    #[must_use = "it gives a new handle, and leaves this one as it is"]
+    pub fn reproducible(&self) -> Self {
+        let mut device = self.clone();
+        device.queue.mode = Mode::Reproducible;
+        device
+    }
+
+    /// Whether launches through this handle are in [reproducible mode](Self::reproducible).
+    pub fn is_reproducible(&self) -> bool {
+        self.queue.mode == Mode::Reproducible
     }
 
     /// The full name, which opens the same device: `serial`, `threads:8` or `cuda:0`.

@@ -6,6 +6,7 @@ use crate::ir::{
     Binary, Block, FoldOp, InputId, Kernel, Op, Operand, Region, RegionKind, Stmt, Tables, Test, ViewKind,
     accumulator_identity,
 };
+use crate::reproducible::FloatUsage;
 
 #[derive(Clone, Debug)]
 pub struct Usage {
@@ -20,6 +21,7 @@ pub struct Usage {
     /// Upper bounds on one of each accumulator that a block may fold, and on the values that `single` shares.
     pub accumulator_bytes: u64,
     pub broadcast_bytes: u64,
+    pub floats: FloatUsage,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -82,6 +84,7 @@ impl Usage {
             token_pools,
             has_loops,
             shares_loads,
+            floats: FloatUsage::of(kernel),
         }
     }
 }

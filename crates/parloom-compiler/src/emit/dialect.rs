@@ -17,10 +17,12 @@ pub struct Features {
     pub doubles: bool,
     /// Atomics on 64 bits.
     pub wide_atomics: bool,
+    /// `f32` keeps its subnormals, and there is a way to round each operation on it correctly.
+    pub exact_singles: bool,
 }
 
 impl Features {
-    pub const ALL: Self = Self { doubles: true, wide_atomics: true };
+    pub const ALL: Self = Self { doubles: true, wide_atomics: true, exact_singles: true };
 }
 
 impl Dialect {

@@ -24,7 +24,7 @@ pub use parameter::{Memory, Number, Parameter};
 use crate::analysis::Facts;
 use crate::ir::{Block, Fold, Kernel, Label, Operand, Stmt, ValueId, ViewId};
 use crate::passes;
-use crate::schedule::{Launch, Schedule};
+use crate::schedule::{Launch, Rounding, Schedule};
 
 /// The words of the record that a failed check leaves: the launch's serial number, the site, the index and the
 /// extent. The serial number is written last, and is never zero.
@@ -99,7 +99,11 @@ pub fn generate(launch: Launch<'_>, options: &Options<'_>) -> Source {
     let mut kernel = launch.kernel.clone();
     let mut tables = std::mem::take(&mut kernel.tables);
     for block in kernel.blocks_mut() {
-        passes::fuse_multiply_adds(block, &mut tables);
+        match options.schedule.rounding {
+            Rounding::Fused => passes::fuse_multiply_adds(block, &mut tables),
+            Rounding::Exact => {}
+            Rounding::Widened => drop(passes::widen_divisions(block, &mut tables)),
+        }
         passes::remove_proven_checks(block, &launch.facts.proven);
         passes::sweep(block);
     }
@@ -142,7 +146,11 @@ impl Emitter<'_> {
         let _ = writeln!(code, "\nPL_KERNEL {entry}({}) {{", declared.join(", "));
         self.declarations.iter().for_each(|declaration| code += &format!("  {declaration}\n"));
         code += &self.body;
-        let needs = Features { doubles: self.launch.kernel.uses_doubles(), wide_atomics: self.wide_atomics };
+        let needs = Features {
+            doubles: self.launch.kernel.uses_doubles(),
+            wide_atomics: self.wide_atomics,
+            exact_singles: self.options.schedule.rounding != Rounding::Fused && self.launch.usage.floats.singles,
+        };
 
         let Schedule { block, warp, shuffles, .. } = self.options.schedule;
         let mut text =

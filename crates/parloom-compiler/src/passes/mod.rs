@@ -6,6 +6,7 @@ mod dead_code;
 mod fuse;
 mod jam;
 mod simplify;
+mod widen;
 
 pub(crate) use barriers::{ends_with_barrier, insert_barriers};
 pub(crate) use checks::remove_proven_checks;
@@ -13,3 +14,4 @@ pub(crate) use dead_code::{remove_dead_code, sweep};
 pub(crate) use fuse::fuse_multiply_adds;
 pub(crate) use jam::jam;
 pub(crate) use simplify::assume;
+pub(crate) use widen::widen_divisions;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Queue;
 use super::gpu::GpuMemory;
 use super::host::{HostMemory, HostQueue};
+use super::queue::Target;
 use crate::error::{Error, ErrorKind, Result};
 
 /// Every allocation starts on a multiple of this.
@@ -33,9 +34,9 @@ impl Allocation {
             );
             Error::new(ErrorKind::OutOfMemory, message)
         };
-        let memory = match queue {
-            Queue::Host(host, _) => Memory::Host(host.clone(), HostMemory::new(bytes).map_err(short)?),
-            Queue::Gpu(queue) => Memory::Gpu(GpuMemory::new(queue, bytes, short)?),
+        let memory = match &queue.target {
+            Target::Host(host, _) => Memory::Host(host.clone(), HostMemory::new(bytes).map_err(short)?),
+            Target::Gpu(queue) => Memory::Gpu(GpuMemory::new(queue, bytes, short)?),
         };
         Ok(Self { label: label.into(), queue: queue.clone(), bytes, memory })
     }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use parloom_compiler::refusal::Location;
+use parloom_compiler::reproducible::Mode;
 use parloom_compiler::syntax::Signature;
 
 use super::gpu::{CompileCheck, GpuQueue};
@@ -13,7 +15,14 @@ use crate::error::{Error, ErrorKind, Result};
 const MAX_COUNT: u64 = 1 << 62;
 
 #[derive(Clone)]
-pub enum Queue {
+pub struct Queue {
+    pub(super) target: Target,
+    /// A property of the handle: those that share a target may differ in it.
+    pub mode: Mode,
+}
+
+#[derive(Clone)]
+pub(super) enum Target {
     /// With the GPU that its kernels are also compiled for, as a check.
     Host(Arc<HostQueue>, Option<&'static CompileCheck>),
     Gpu(Arc<GpuQueue>),
@@ -30,36 +39,36 @@ pub enum Prepared<'a> {
 
 impl Queue {
     pub fn name(&self) -> &str {
-        match self {
-            Self::Host(host, _) => host.name(),
-            Self::Gpu(queue) => &queue.gpu.name,
+        match &self.target {
+            Target::Host(host, _) => host.name(),
+            Target::Gpu(queue) => &queue.gpu.name,
         }
     }
 
     pub fn model(&self) -> Option<&str> {
-        if let Self::Gpu(queue) = self { Some(&queue.gpu.driver.properties().model) } else { None }
+        if let Target::Gpu(queue) = &self.target { Some(&queue.gpu.driver.properties().model) } else { None }
     }
 
     /// The most iterations that run at once.
     pub fn concurrency(&self) -> usize {
-        match self {
-            Self::Host(host, _) => host.threads(),
-            Self::Gpu(queue) => queue.gpu.limits().resident_threads as usize,
+        match &self.target {
+            Target::Host(host, _) => host.threads(),
+            Target::Gpu(queue) => queue.gpu.limits().resident_threads as usize,
         }
     }
 
     pub fn is_same_device(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Host(a, _), Self::Host(b, _)) => a.is_serial() == b.is_serial(),
-            (Self::Gpu(a), Self::Gpu(b)) => std::ptr::eq(a.gpu, b.gpu),
+        match (&self.target, &other.target) {
+            (Target::Host(a, _), Target::Host(b, _)) => a.is_serial() == b.is_serial(),
+            (Target::Gpu(a), Target::Gpu(b)) => std::ptr::eq(a.gpu, b.gpu),
             _ => false,
         }
     }
 
     pub fn fence(&self) -> Result<()> {
-        match self {
-            Self::Host(..) => Ok(()),
-            Self::Gpu(queue) => queue.fence(),
+        match &self.target {
+            Target::Host(..) => Ok(()),
+            Target::Gpu(queue) => queue.fence(),
         }
     }
 
@@ -75,20 +84,23 @@ impl Queue {
         let refused = |refusal: &_| failure::refused(refusal, arguments).in_kernel(label);
         let program = programs.get(signature).map_err(refused)?;
         self.admit(arguments, count).map_err(|error| error.in_kernel(label))?;
+        if let (Mode::Reproducible, Some((view, at))) = (self.mode, program.usage.floats.atomic_sum) {
+            return Err(unordered_sum(arguments.views[view.0].allocation.label(), at).in_kernel(label));
+        }
         if count == 0 {
             // A reduction waits for the queue, and so reports its errors, however few iterations it has.
             return if program.kernel.folds().is_empty() { Ok(()) } else { self.fence() }.map(|()| Prepared::Empty);
         }
         let plan = program.plan(&arguments.inputs).map_err(|refusal| refused(&refusal))?;
-        match self {
-            Self::Host(host, check) => {
+        match &self.target {
+            Target::Host(host, check) => {
                 if let Some(check) = check {
-                    check.compile(label, program, &plan, &arguments.inputs)?;
+                    check.compile(label, program, &plan, self.mode, &arguments.inputs)?;
                 }
                 Ok(Prepared::Host(HostLaunch::new(host, plan, &program.kernel, &arguments.views, count)))
             }
-            Self::Gpu(queue) => {
-                queue.launch(label, program, &plan, arguments, accumulator).map(|()| Prepared::Submitted)
+            Target::Gpu(queue) => {
+                queue.launch(label, program, &plan, self.mode, arguments, accumulator).map(|()| Prepared::Submitted)
             }
         }
     }
@@ -112,4 +124,12 @@ impl Queue {
         }
         Ok(())
     }
+}
+
+fn unordered_sum(array: &str, at: Location) -> Error {
+    let message = format!(
+        "at {at}, floats are added atomically to array `{array}` in an order that reproducible mode cannot fix; \
+         sum them with `parallel_reduce!` or a team's `reduce`, or add integers in fixed point"
+    );
+    Error::new(ErrorKind::Unsupported, message)
 }

@@ -2,11 +2,13 @@
 
 use std::sync::{Arc, Once};
 
+use parloom_compiler::reproducible::Mode;
 use parloom_compiler::schedule::Limits;
 
 use super::gpu::driver::{Compiler, Driver, Unavailable};
 use super::gpu::{CompileCheck, Gpu, GpuQueue};
 use super::host::{HostQueue, default_threads};
+use super::queue::Target;
 use super::{Queue, cuda, hip, opencl};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -69,11 +71,23 @@ impl Queue {
     }
 
     fn host(queue: HostQueue) -> Result<Self> {
-        Ok(Self::Host(Arc::new(queue), CompileCheck::from_env(offline_target)?))
+        Self::new(Target::Host(Arc::new(queue), CompileCheck::from_env(offline_target)?))
     }
 
     fn gpu(gpu: &'static Gpu) -> Result<Self> {
-        GpuQueue::new(gpu).map(|queue| Self::Gpu(Arc::new(queue)))
+        Self::new(Target::Gpu(Arc::new(GpuQueue::new(gpu)?)))
+    }
+
+    pub(super) fn new(target: Target) -> Result<Self> {
+        let mode = match &*std::env::var_os("PARLOOM_REPRODUCIBLE").unwrap_or_default().to_string_lossy() {
+            "" | "0" => Mode::Ordinary,
+            "1" => Mode::Reproducible,
+            other => {
+                let message = format!("`PARLOOM_REPRODUCIBLE` is {other:?}; use `1` or `0`");
+                return Err(Error::new(ErrorKind::InvalidSetting, message));
+            }
+        };
+        Ok(Self { target, mode })
     }
 }
 
@@ -94,6 +108,7 @@ fn offline_target(architecture: &str) -> Result<(Box<dyn Compiler>, Limits), Str
         shared_bytes,
         shuffles: true,
         forward_progress: true,
+        exact_division: true,
     };
     Ok((compiler, limits))
 }

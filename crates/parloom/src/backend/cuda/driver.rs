@@ -130,6 +130,7 @@ fn properties(api: &DriverApi, device: Device) -> DriverResult<Properties> {
             shared_bytes: shared_bytes.into(),
             shuffles: true,
             forward_progress: true,
+            exact_division: true,
         },
         features: Features::ALL,
         is_cpu: false,

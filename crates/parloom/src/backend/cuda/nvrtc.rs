@@ -110,7 +110,8 @@ fn open(path: &Path, capability: c_int, driver_major: Option<c_int>) -> Result<O
             (RtcCalls::resolve(library, &PTX_NAMES).map_err(outdated)?, format!("--gpu-architecture=compute_{number}"))
         }
     };
-    // parloom fuses multiply-adds itself, so that all variants of a kernel round alike.
+    // parloom fuses multiply-adds itself, so that all variants of a kernel round alike. By default NVRTC keeps
+    // subnormals, and rounds quotients and square roots correctly.
     let options = [&architecture, "--fmad=false", "--disable-warnings"];
     Ok(Some((Rtc::new(calls, Dialect::Cuda, c"kernel.cu", &format!("nvrtc {major}.{minor}"), &options)?, target)))
 }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::{Mutex, OnceLock};
 
+use parloom_compiler::reproducible::Mode;
 use parloom_compiler::schedule::Limits;
 
 use super::driver::Compiler;
@@ -41,12 +42,13 @@ impl CompileCheck {
         label: &str,
         program: &Program,
         plan: &Plan,
+        mode: Mode,
         inputs: &[u64],
     ) -> Result<()> {
         let launch = program.launch(&plan.facts, plan.quantities, inputs);
         for (compiler, limits) in &self.targets {
             for hot in [false, true].into_iter().filter(|hot| !hot || launch.gains_from_specialising()) {
-                let schedule = launch.schedule(limits, hot);
+                let schedule = launch.schedule(limits, mode, hot);
                 let key = format!("{} {program:p} {hot} {schedule:?} {:?}", compiler.identity(), plan.facts);
                 if !lock(&self.checked).contains(&key) {
                     let source = code::generate(&**compiler, label, launch, schedule, hot);

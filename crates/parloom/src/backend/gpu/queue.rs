@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use parloom_compiler::emit::{Memory, Parameter, accumulator_words, unpack_accumulator};
 use parloom_compiler::ir::Pattern;
+use parloom_compiler::reproducible::Mode;
 use parloom_compiler::schedule::{Geometry, Launch};
 use smallvec::SmallVec;
 
@@ -96,11 +97,13 @@ impl GpuQueue {
         label: &str,
         program: &'static Program,
         plan: &Plan,
+        mode: Mode,
         arguments: &Arguments<'_>,
         accumulator: &mut Words,
     ) -> Result<()> {
         let (gpu, folds, named) = (self.gpu, program.kernel.folds(), |error: Error| error.in_kernel(label));
-        let variant = lock(&program.variants).select(gpu, label, program, plan, &arguments.inputs).map_err(named)?;
+        let variant =
+            lock(&program.variants).select(gpu, label, program, plan, mode, &arguments.inputs).map_err(named)?;
         let launch = program.launch(&variant.facts, plan.quantities, &arguments.inputs);
         let geometry = launch.geometry(variant.schedule, gpu.limits());
         expect_within_limits(&launch, &geometry).map_err(named)?;

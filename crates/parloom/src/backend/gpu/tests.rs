@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use parloom_compiler::emit::{Dialect, Features, Parameter};
+use parloom_compiler::reproducible::Mode;
 use parloom_compiler::schedule::Limits;
 
 use super::driver::{Address, Compiler, Driver, DriverResult, Function, Grid, Mapped, Properties, Stream};
 use super::{Gpu, GpuQueue};
-use crate::backend::Queue;
+use crate::backend::queue::{Queue, Target};
 use crate::{Array, Device, Error, ErrorKind, Result, Sum, parallel_for, parallel_reduce};
 
 const LOG: &str = "line 7: this compiler refuses everything";
@@ -79,10 +80,11 @@ fn device(name: &str, features: Features, shared_bytes: u64) -> Result<Device> {
         shared_bytes,
         shuffles: false,
         forward_progress: false,
+        exact_division: false,
     };
     let properties = Properties { model: name.into(), memory_bytes: 1 << 30, limits, features, is_cpu: false };
     let gpu = Gpu::shared::<Error>(name, || Ok(Box::new(Idle(properties))))?;
-    Ok(Device { queue: Queue::Gpu(Arc::new(GpuQueue::new(gpu)?)) })
+    Ok(Device { queue: Queue::new(Target::Gpu(Arc::new(GpuQueue::new(gpu)?)))? })
 }
 
 #[track_caller]
@@ -110,6 +112,19 @@ fn a_device_without_wide_atomics_refuses_only_the_kernels_that_use_them() -> Res
     let outcome = parallel_reduce!(dev, "tickets", 0..4, Sum, |_| wide[0].fetch_add(1));
     assert_refused(outcome, ErrorKind::Unsupported, &["tickets", "64-bit atomics"]);
     assert_refused(parallel_reduce!(dev, "tickets", 0..4, Sum, |_| narrow[0].fetch_add(1)), ErrorKind::Driver, &[LOG]);
+    Ok(())
+}
+
+#[test]
+fn a_device_with_inexact_singles_refuses_them_only_in_reproducible_mode() -> Result<()> {
+    let mut dev = device("flushing", Features { exact_singles: false, ..Features::ALL }, 1 << 15)?;
+    let (mut a, mut b) = (Array::<f32, 1>::zeros(&dev, "a", [4])?, Array::<f64, 1>::zeros(&dev, "b", [4])?);
+    let mut thirds = |dev: &Device| parallel_for!(dev, "thirds", 0..4_usize, |i| a[i] /= 3.0);
+    dev.queue.mode = Mode::Ordinary;
+    assert_refused(thirds(&dev), ErrorKind::Driver, &[LOG]);
+    let dev = dev.reproducible();
+    assert_refused(thirds(&dev), ErrorKind::Unsupported, &["thirds", "flushing", "subnormals", "reproducible"]);
+    assert_refused(parallel_for!(dev, "doubles", 0..4_usize, |i| b[i] /= 3.0), ErrorKind::Driver, &[LOG]);
     Ok(())
 }
 

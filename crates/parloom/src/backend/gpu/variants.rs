@@ -4,6 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use parloom_compiler::analysis::Facts;
 use parloom_compiler::emit::Parameter;
+use parloom_compiler::reproducible::Mode;
 use parloom_compiler::schedule::{Launch, Schedule};
 
 use super::driver::Function;
@@ -73,12 +74,13 @@ impl Variants {
         label: &str,
         program: &Program,
         plan: &Plan,
+        mode: Mode,
         inputs: &[u64],
     ) -> Result<&'static Variant> {
         let launch = program.launch(&plan.facts, plan.quantities, inputs);
         let shape = self.hot_shape(&launch, SPECIALISE.clone()?);
         let find = |compiled: &[&'static Variant], facts: &Arc<Facts>| {
-            let schedule = Launch { facts, ..launch }.schedule(gpu.limits(), shape.is_some());
+            let schedule = Launch { facts, ..launch }.schedule(gpu.limits(), mode, shape.is_some());
             let fits = |variant: &&Variant| {
                 std::ptr::eq(variant.gpu, gpu)
                     && (variant.shape, variant.schedule, &variant.facts) == (shape, schedule, facts)

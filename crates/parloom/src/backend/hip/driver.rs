@@ -112,6 +112,7 @@ fn properties(found: &DeviceProperties) -> Properties {
             shared_bytes: found.shared_mem_per_block.saturating_sub(VOTE_BYTES),
             shuffles: true,
             forward_progress: true,
+            exact_division: true,
         },
         features: Features::ALL,
         is_cpu: false,

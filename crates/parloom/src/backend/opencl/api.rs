@@ -25,6 +25,7 @@ pub const TRUE: u32 = 1;
 pub const DEVICE_TYPE_CPU: u64 = 1 << 1;
 pub const DEVICE_TYPE_GPU: u64 = 1 << 2;
 pub const DEVICE_TYPE_ACCELERATOR: u64 = 1 << 3;
+pub const FP_DENORM: u64 = 1 << 0;
 pub const FP_CORRECTLY_ROUNDED_DIVIDE_SQRT: u64 = 1 << 7;
 pub const MEM_READ_WRITE: u64 = 1;
 

@@ -81,6 +81,10 @@ impl Device {
         self.text(api::DEVICE_EXTENSIONS).is_ok_and(|all| all.split_whitespace().any(|name| name == extension))
     }
 
+    fn singles_have(&self, capability: u64) -> DriverResult<bool> {
+        Ok(self.number(api::DEVICE_SINGLE_FP_CONFIG)? & capability != 0)
+    }
+
     pub fn is_cpu(&self) -> bool {
         self.number(api::DEVICE_TYPE).is_ok_and(|types| types & api::DEVICE_TYPE_CPU != 0)
     }
@@ -105,7 +109,7 @@ impl Device {
         let float_atomics = self.has("cl_ext_float_atomics")
             && self.info(api::DEVICE_OPENCL_C_ALL_VERSIONS).is_ok_and(|all| all.as_chunks().0.iter().any(is_3));
         let mut options = format!("-w -cl-std=CL{}", if float_atomics { "3.0" } else { "1.2" });
-        if self.number(api::DEVICE_SINGLE_FP_CONFIG)? & api::FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0 {
+        if self.singles_have(api::FP_CORRECTLY_ROUNDED_DIVIDE_SQRT)? {
             options += " -cl-fp32-correctly-rounded-divide-sqrt";
         }
         Ok(options)
@@ -135,6 +139,8 @@ impl Device {
         // A processor runs one block at a time on each unit; the second evens out the load.
         let per_unit = if is_cpu { 2 * block_threads } else { 2048 };
         let units = self.number(api::DEVICE_MAX_COMPUTE_UNITS)?.clamp(1, 1 << 16) as u32;
+        let (doubles, exact_division) =
+            (self.has("cl_khr_fp64"), self.singles_have(api::FP_CORRECTLY_ROUNDED_DIVIDE_SQRT)?);
         Ok(Properties {
             model: self.text(api::DEVICE_NAME)?,
             memory_bytes: self.number(api::DEVICE_GLOBAL_MEM_SIZE)?,
@@ -145,9 +151,11 @@ impl Device {
                 shared_bytes: self.number(api::DEVICE_LOCAL_MEM_SIZE)?,
                 shuffles: subgroup.is_some(),
                 forward_progress: false,
+                exact_division,
             },
             features: Features {
-                doubles: self.has("cl_khr_fp64"),
+                doubles,
+                exact_singles: self.singles_have(api::FP_DENORM)? && (exact_division || doubles),
                 wide_atomics: self.has("cl_khr_int64_base_atomics") && self.has("cl_khr_int64_extended_atomics"),
             },
             is_cpu,
