@@ -26,5 +26,15 @@ pub enum Refusal {
         argument: Option<usize>,
         write: Location,
         other: Location,
+        doubt: Doubt,
     },
+}
+
+/// Why two accesses could not be told apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Doubt {
+    /// The indices were followed, and may meet.
+    Overlap,
+    /// An index is loaded or reassigned, or may wrap.
+    OpaqueIndex,
 }

@@ -194,11 +194,8 @@ impl Launch<'_> {
             Pattern::For
                 if rank >= 2 && self.usage.shares_loads && self.len(rank - 1) >= 48 && self.len(rank - 2) >= 4 =>
             {
-                let rows = if hot && self.len(0) >= 64 && self.count() >= 8 * u64::from(limits.resident_threads) {
-                    4
-                } else {
-                    1
-                };
+                let large = self.len(0) >= 64 && self.count() >= 8 * u64::from(limits.resident_threads);
+                let rows = if hot && large && self.usage.owns_stores { 4 } else { 1 };
                 (Mapping::Tiled { width: 64, rows }, 256)
             }
             Pattern::For => (Mapping::Direct, 256),

@@ -12,7 +12,7 @@ use crate::operator;
 use crate::translate::{Translator, hidden, twin_name};
 
 /// Types whose values exist, or can be used, only inside a kernel.
-const KERNEL_TYPES: [&str; 5] = ["View", "ViewMut", "AtomicView", "Team", "Token"];
+const KERNEL_TYPES: [&str; 7] = ["View", "ViewMut", "AtomicView", "OffsetsView", "UniqueIndicesView", "Team", "Token"];
 
 /// Whether the host can call the function too.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -32,6 +32,8 @@ pub enum ErrorKind {
     ShapeMismatch,
     /// An index or a slice lies outside its array.
     OutOfBounds,
+    /// The values given for [`Offsets`](crate::Offsets) or [`UniqueIndices`](crate::UniqueIndices) break their rule.
+    InvalidIndices,
     /// Two iterations may touch one element, and one of them writes it.
     Race,
     /// The kernel breaks a rule that can only be checked at launch.

@@ -45,12 +45,13 @@ mod value;
 #[path = "private.rs"]
 pub mod __private;
 
-pub use array::{Array, AtomicCell, AtomicElement, AtomicView, Slice, View, ViewMut};
+pub use array::{Array, AtomicCell, AtomicElement, AtomicView, Slice, UnsafeView, View, ViewMut};
 pub use device::Device;
 pub use error::{Error, ErrorKind, Result};
+pub use irregular::{Offsets, OffsetsView, UniqueIndices, UniqueIndicesView};
 pub use parloom_macros::{Portable, portable};
 pub use reducer::{Max, Min, MinLoc, Reducer, Sum};
-pub use space::{IndexSpace, Space};
+pub use space::{Checkerboard, IndexSpace, Space};
 pub use team::{Team, Teams};
 pub use token::{Token, UniqueToken};
 pub use value::{Number, Portable, Real, Zeroable};
@@ -58,7 +59,8 @@ pub use value::{Number, Portable, Real, Zeroable};
 /// What most programs need: `use parloom::prelude::*;`
 pub mod prelude {
     pub use crate::{
-        Array, AtomicView, Device, Max, Min, MinLoc, Number, Portable, Real, Sum, Team, Teams, Token, UniqueToken,
-        View, ViewMut, parallel_for, parallel_reduce, parallel_scan, portable,
+        Array, AtomicView, Checkerboard, Device, Max, Min, MinLoc, Number, Offsets, OffsetsView, Portable, Real, Sum,
+        Team, Teams, Token, UniqueIndices, UniqueIndicesView, UniqueToken, View, ViewMut, parallel_for,
+        parallel_reduce, parallel_scan, portable,
     };
 }

@@ -2,7 +2,7 @@
 
 pub use crate::array::coordinate;
 pub use crate::backend::{Context, Programs, Words};
-pub use crate::irregular::private::*;
+pub use crate::irregular::races;
 pub use crate::kernel::{
     Binder, CallableOnHost, Called, Describe, Name, Operands, Operator, Slot, assert_portable, called, counted,
     definition, device, inlined, label, launch, op, parallel_for, parallel_reduce, parallel_scan,

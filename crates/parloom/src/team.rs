@@ -67,6 +67,7 @@ impl Rows for Teams {
 
 impl Space for Teams {
     type Index = Team;
+    type Row = Team;
 
     #[inline(always)]
     fn index_at(&self, position: u64) -> Team {
@@ -78,8 +79,9 @@ impl Space for Teams {
         Team { index: team.index + steps as usize, ..team }
     }
 
-    fn next_row(&self, team: Team) -> Team {
-        team
+    #[inline(always)]
+    fn visit_rows(&self, positions: std::ops::Range<u64>, mut visit: impl FnMut(Team, u64, u64)) {
+        visit(self.index_at(positions.start), positions.start, positions.end - positions.start);
     }
 }
 

@@ -10,6 +10,8 @@ mod bounds;
 mod conditions;
 mod dependence;
 mod interior;
+mod iterations;
+mod lookups;
 mod ownership;
 mod ranges;
 mod trace;
@@ -118,7 +120,7 @@ impl Facts {
 pub fn prove(kernel: &Kernel, usage: &Usage, inputs: &[u64]) -> Result<Proof, Refusal> {
     let trace = Trace::new(inputs);
     let mut ranges = Ranges::analyse(kernel, usage, &trace, false)?;
-    ownership::check(&ranges.touches, kernel)?;
+    ownership::check(&ranges.touches, ranges.launch, kernel)?;
 
     let count = kernel
         .axes

@@ -1,15 +1,15 @@
 //! Range analysis: one walk over the kernel that gives every integer an affine form and decides its checks.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::affine::{Affine, Interval, Var};
 use super::bounds::{Bounds, Fact};
+use super::lookups::Lookups;
 use super::ownership::{Iterations, Touch};
 use super::trace::{Num, Trace};
 use super::{Facts, SCRATCH_ALIGN, Usage};
 use crate::ir::{
-    Access, Block, End, Failure, InputId, Kernel, Label, Op, Operand, Pattern, Region, SiteId, Stmt, Test, ValueId,
-    ViewId,
+    Block, End, Failure, InputId, Kernel, Label, Op, Operand, Pattern, RegionAxis, SiteId, Stmt, Test, ValueId, ViewId,
 };
 use crate::refusal::Refusal;
 use crate::scalar::Scalar;
@@ -17,7 +17,7 @@ use crate::scalar::Scalar;
 pub(super) const I32: (i128, i128) = Scalar::I32.limits();
 
 /// The trips that a loop is guessed to make when its bounds do not tell.
-const GUESSED_TRIPS: i128 = 64;
+pub(super) const GUESSED_TRIPS: i128 = 64;
 
 /// What follows from a `bool` being true, and from its being false. `None` means that it never is.
 #[derive(Clone)]
@@ -28,7 +28,7 @@ pub(super) struct Truth<'t> {
 
 pub(super) struct Ranges<'k, 't> {
     pub kernel: &'k Kernel,
-    usage: &'k Usage,
+    pub usage: &'k Usage,
     pub trace: &'t Trace<'t>,
     pub bounds: Bounds<'t>,
     pub forms: HashMap<Operand, Affine<'t>>,
@@ -36,10 +36,15 @@ pub(super) struct Ranges<'k, 't> {
     /// Each dividend and divisor seen on the path, with the quotient and remainder.
     pub divisions: Vec<(Affine<'t>, Num<'t>, [Affine<'t>; 2])>,
     pub tokens: HashMap<Operand, InputId>,
+    pub lookups: Lookups<'t>,
+    /// The values whose forms their space gives, whatever the statements that compute them.
+    pub given: HashSet<ValueId>,
+    /// The variables of values that nothing is known of.
+    pub opaque: HashSet<Var>,
     /// The facts at each jump to a label.
     jumps: HashMap<Label, Vec<Vec<Fact<'t>>>>,
-    launch: Iterations,
-    region: Option<Iterations>,
+    pub launch: Iterations,
+    pub region: Option<Iterations>,
     /// The comparisons that come out one way throughout, where the caller asked for them.
     pub decided: Option<Vec<(ValueId, bool)>>,
     pub facts: Facts,
@@ -62,6 +67,9 @@ impl<'k, 't> Ranges<'k, 't> {
             truths: HashMap::new(),
             divisions: Vec::new(),
             tokens: HashMap::new(),
+            lookups: Lookups::default(),
+            given: HashSet::new(),
+            opaque: HashSet::new(),
             jumps: HashMap::new(),
             launch: Iterations { first: Var(0), rank: kernel.axes.len() },
             region: None,
@@ -73,11 +81,7 @@ impl<'k, 't> Ranges<'k, 't> {
             scratch_bytes: zero,
             refusal: None,
         };
-        for axis in &kernel.axes {
-            let low = trace.input(axis.start, kernel.tables.inputs[axis.start.0]);
-            let index = this.bounds.new_var(Interval { low, high: low + trace.input(axis.len, Scalar::U64) - 1 });
-            this.define(axis.index, index);
-        }
+        this.launch_iterations();
         for (input, &ty) in kernel.tables.inputs.iter().enumerate().filter(|(_, ty)| ty.is_integer()) {
             // Data such as a seed would flip this fact at random, and each flip is another variant to compile.
             if usage.structural[input] {
@@ -101,6 +105,7 @@ impl<'k, 't> Ranges<'k, 't> {
             _ if self.forms.contains_key(&operand) => self.forms[&operand].clone(),
             _ => {
                 let (low, high) = ty.limits();
+                self.opaque.insert(self.bounds.next_var());
                 let any =
                     self.bounds.new_var(Interval { low: self.trace.constant(low), high: self.trace.constant(high) });
                 self.forms.insert(operand, any.clone());
@@ -116,6 +121,7 @@ impl<'k, 't> Ranges<'k, 't> {
         let fits = narrow || self.bounds.always_within(&form, (least, most));
         self.facts.narrow_values[value.0] = narrow;
         if fits {
+            self.lookups.consider(&form);
             self.forms.insert(Operand::Value(value), form);
         }
         fits
@@ -131,15 +137,16 @@ impl<'k, 't> Ranges<'k, 't> {
         assumed: Vec<Fact<'t>>,
         analyse: impl FnOnce(&mut Self) -> (Num<'t>, bool),
     ) -> (Num<'t>, Option<Vec<Fact<'t>>>) {
-        let (facts, divisions) = (self.bounds.facts.len(), self.divisions.len());
+        let (facts, divisions, lookups) = (self.bounds.facts.len(), self.divisions.len(), self.lookups.path.len());
         self.bounds.facts.extend(assumed);
         let (work, finishes) = analyse(self);
         self.divisions.truncate(divisions);
+        self.lookups.path.truncate(lookups);
         (work, Some(self.bounds.facts.split_off(facts)).filter(|_| finishes))
     }
 
     /// Gives the block's work, and whether it can run to its end.
-    fn block(&mut self, block: &Block) -> (Num<'t>, bool) {
+    pub fn block(&mut self, block: &Block) -> (Num<'t>, bool) {
         let mut work = self.trace.constant(block.statements.len() as i128);
         for statement in &block.statements {
             work = work + self.statement(statement);
@@ -154,7 +161,11 @@ impl<'k, 't> Ranges<'k, 't> {
     fn statement(&mut self, statement: &Stmt) -> Num<'t> {
         let mut extra = 0;
         match statement {
-            Stmt::Let(_, Op::Load(access)) => self.touch(access, false),
+            Stmt::Let(value, _) if self.given.contains(value) => {}
+            Stmt::Let(value, Op::Load(access)) => {
+                self.touch(access, false);
+                self.look_up(*value, access);
+            }
             Stmt::Store(access, _) => self.touch(access, true),
             Stmt::Let(value, op) => {
                 extra = if matches!(op, Op::Math(..)) { 16 } else { 0 };
@@ -166,7 +177,8 @@ impl<'k, 't> Ranges<'k, 't> {
             }
             Stmt::For { index, start, end, inclusive, body } => {
                 let loop_ = |this: &mut Self| {
-                    let trips = this.counter(*index, *start, *end, *inclusive);
+                    let trips =
+                        this.counter(RegionAxis { index: *index, start: *start, end: *end, inclusive: *inclusive });
                     (this.block(body).0.saturating_mul(trips), false)
                 };
                 return self.under(Vec::new(), loop_).0;
@@ -244,42 +256,6 @@ impl<'k, 't> Ranges<'k, 't> {
         work
     }
 
-    /// Defines a loop's index as its start plus a new variable, and gives an estimate of its trips.
-    fn counter(&mut self, index: ValueId, start: Operand, end: Operand, inclusive: bool) -> Num<'t> {
-        let start = self.form(start);
-        let last_step = self.form(end).minus(&start).offset(i128::from(inclusive) - 1);
-        let (low, high) = (self.trace.constant(0), self.bounds.range(&last_step).high);
-        let step = self.bounds.new_var(Interval { low, high });
-        if last_step.as_fixed().is_none() {
-            self.bounds.assume(last_step.minus(&step));
-        }
-        let form = start.plus(&step);
-        self.facts.narrow_values[index.0] = self.bounds.always_within(&form, (I32.0, I32.1 - 1));
-        self.forms.insert(Operand::Value(index), form);
-        let trips = (high + 1).max(low);
-        if last_step.as_fixed().is_some() { trips } else { trips.min(self.trace.constant(GUESSED_TRIPS)) }
-    }
-
-    fn team_region(&mut self, region: &Region) -> Num<'t> {
-        for axis in &region.axes {
-            self.form(axis.start);
-            self.form(axis.end);
-        }
-        let first = self.bounds.next_var();
-        let (mut trips, mut most) = (self.trace.constant(1), self.trace.constant(1));
-        for (number, axis) in region.axes.iter().enumerate() {
-            trips = trips.saturating_mul(self.counter(axis.index, axis.start, axis.end, axis.inclusive));
-            let steps = self.bounds.range(&self.bounds.form_of(Var(first.0 + number))).high + 1;
-            most = most.saturating_mul(steps.max(self.trace.constant(1)));
-        }
-        self.facts.narrow_values[region.position.0] = most.at_most(super::MAX_NARROW_COUNT);
-        self.widest_region = self.widest_region.max(trips);
-        self.region = Some(Iterations { first, rank: region.axes.len() });
-        let work = self.block(&region.body).0;
-        self.region = None;
-        work.saturating_mul(trips)
-    }
-
     fn scratch(&mut self, view: ViewId) {
         let declared = &self.kernel.tables.views[view.0];
         let mut bytes = self.trace.constant(declared.element.size() as i128);
@@ -294,21 +270,5 @@ impl<'k, 't> Ranges<'k, 't> {
         }
         let align = self.trace.constant(SCRATCH_ALIGN as i128);
         self.scratch_bytes = self.scratch_bytes + bytes.div_ceil(align) * align;
-    }
-
-    fn touch(&mut self, access: &Access, writes: bool) {
-        if !self.usage.views[access.view.0].written {
-            return;
-        }
-        let indices: Vec<_> = access.indices.iter().map(|index| self.form(*index)).collect();
-        let equations: Vec<_> = (self.bounds.facts.iter())
-            .filter_map(|fact| if let Fact::Zero(equation) = fact { Some(equation.clone()) } else { None })
-            .collect();
-        let parallel = self.launch.vars().chain(self.region.iter().flat_map(Iterations::vars));
-        let vars = indices.iter().chain(&equations).flat_map(Affine::vars).chain(parallel);
-        let ranges = vars.map(|var| (var, self.bounds.range(&self.bounds.form_of(var)))).collect();
-        let tokens = access.indices.iter().map(|index| self.tokens.get(index).copied()).collect();
-        let (view, location, region) = (access.view, access.location, self.region);
-        self.touches.push(Touch { view, location, writes, indices, tokens, equations, ranges, region });
     }
 }

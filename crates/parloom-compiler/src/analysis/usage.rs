@@ -18,6 +18,8 @@ pub struct Usage {
     pub has_loops: bool,
     /// Neighbouring iterations probably load the same elements.
     pub shares_loads: bool,
+    /// Ownership covers every store, so that iterations may be interleaved. It does not cover an unsafe view.
+    pub owns_stores: bool,
     /// Upper bounds on one of each accumulator that a block may fold, and on the values that `single` shares.
     pub accumulator_bytes: u64,
     pub broadcast_bytes: u64,
@@ -85,6 +87,7 @@ impl Usage {
             has_loops,
             shares_loads,
             floats: FloatUsage::of(kernel),
+            owns_stores: kernel.tables.views.iter().all(|view| view.kind != ViewKind::Unsafe),
         }
     }
 }
@@ -95,9 +98,14 @@ fn structural_inputs(kernel: &Kernel) -> Vec<bool> {
         kernel.axes.iter().flat_map(|axis| [axis.start, axis.len]).map(Operand::Input).collect();
     for view in &tables.views {
         structural.extend(view.extents.iter().chain(&view.strides));
-        if let ViewKind::Atomic { aliased } = view.kind {
-            structural.insert(Operand::Input(aliased));
+        match view.kind {
+            ViewKind::Atomic { aliased } => structural.extend([Operand::Input(aliased)]),
+            ViewKind::Validated { least, most, .. } => structural.extend([least, most].map(Operand::Input)),
+            ViewKind::Plain | ViewKind::Unsafe | ViewKind::Scratch => {}
         }
+    }
+    for board in &tables.checkerboards {
+        structural.extend(board.axes.iter().flat_map(|axis| [axis.start, axis.end]).chain([board.parity]));
     }
     kernel.blocks().for_each(|block| trace_back(block, tables, &mut structural));
     let inputs = tables.inputs.iter().enumerate();

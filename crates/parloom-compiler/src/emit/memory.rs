@@ -43,9 +43,9 @@ impl Emitter<'_> {
         // Rust's borrows keep plain views apart. But a team's lanes pass elements to each other across barriers.
         let (constant, restrict) = match kind {
             ViewKind::Scratch => return format!("scratch{}", view.0),
-            ViewKind::Plain if !written => ("const ", " PL_RESTRICT"),
+            ViewKind::Plain | ViewKind::Validated { .. } if !written => ("const ", " PL_RESTRICT"),
             ViewKind::Plain if self.kernel.team_size.is_none() => ("", " PL_RESTRICT"),
-            _ => ("", ""),
+            ViewKind::Plain | ViewKind::Validated { .. } | ViewKind::Atomic { .. } | ViewKind::Unsafe => ("", ""),
         };
         let declaration = format!("{constant}PL_GLOBAL {}*{restrict}", self.element_type(view));
         self.parameter(Parameter::View(view), &declaration)

@@ -14,7 +14,7 @@ pub use statement::{Block, End, Region, RegionAxis, RegionKind, Stmt, Test};
 
 use crate::refusal::Location;
 use crate::scalar::Scalar;
-use crate::syntax::{Checking, Type};
+use crate::syntax::{Checking, Promise, Type};
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident),* $(,)?) => {$(
@@ -72,6 +72,16 @@ pub struct Axis {
     pub len: InputId,
 }
 
+/// What the analyses may take for granted about indices that are computed from `counter`: they lie in the box, their sum
+/// has the parity, and no two values of the counter give one point.
+#[derive(Clone, Debug)]
+pub struct Checkerboard {
+    /// The one axis of a kernel or region.
+    pub counter: ValueId,
+    pub axes: Vec<RegionAxis>,
+    pub parity: Operand,
+}
+
 /// What the ids stand for.
 #[derive(Clone, Debug, Default)]
 pub struct Tables {
@@ -82,6 +92,7 @@ pub struct Tables {
     pub views: Vec<View>,
     pub sites: Vec<Site>,
     pub labels: usize,
+    pub checkerboards: Vec<Checkerboard>,
 }
 
 /// A variable, or one field across a local array.
@@ -106,6 +117,14 @@ pub enum ViewKind {
     Atomic {
         aliased: InputId,
     },
+    /// Integers of rank 1 that never change, all from `least` to `most`.
+    Validated {
+        promise: Promise,
+        least: InputId,
+        most: InputId,
+    },
+    /// Exempt from ownership, so nothing may assume that one thread alone touches an element.
+    Unsafe,
     Scratch,
 }
 

@@ -7,11 +7,13 @@ mod builder;
 mod call;
 mod control;
 mod expr;
+mod irregular;
 mod numeric;
 mod pattern;
 mod place;
 mod reducer;
 mod signature;
+mod space;
 mod team;
 mod value;
 

@@ -1,5 +1,6 @@
 //! Between the values that users see and the accumulators that devices fold.
 
+use super::space::Points;
 use super::{Lowered, Lowering, Value};
 use crate::ir::{Binary, Compare, Fold, FoldOp, Operand, ValueId, accumulator_identity};
 use crate::scalar::Scalar;
@@ -11,6 +12,7 @@ pub(super) struct Shape {
     pub axes: Vec<(Operand, Operand)>,
     /// Whether an index is an array.
     pub boxed: bool,
+    pub points: Points,
 }
 
 pub(super) fn folds(reducer: Reducer) -> Vec<Fold> {
@@ -82,8 +84,8 @@ impl Lowering<'_> {
                 position = self.binary(Binary::Div, position, len);
             }
             let step = self.cast(step, self.tables.type_of(start));
-            indices.insert(0, Value::Scalar(self.binary(Binary::Add, start, step)));
+            indices.insert(0, self.binary(Binary::Add, start, step));
         }
-        if shape.boxed { Value::Array(indices) } else { indices.remove(0) }
+        self.index_of(shape, &indices)
     }
 }

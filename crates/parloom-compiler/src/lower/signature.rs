@@ -2,31 +2,25 @@
 
 use super::team::Level;
 use super::{Lowered, Lowering, Value, reducer};
-use crate::ir::{Axis, InputId, Kernel, Operand, Pattern, View, ViewKind};
+use crate::ir::{InputId, Kernel, Operand, Pattern, View, ViewKind};
 use crate::scalar::Scalar;
-use crate::syntax::{Capture, Irregular, Parallel, Signature, Space};
+use crate::syntax::{self, Capture, Parallel, Signature, Space, Type};
 
 impl<'d> Lowering<'d> {
     pub(super) fn kernel(&mut self, signature: &'d Signature) -> Lowered<Kernel> {
         let location = self.location();
-        let (ty, rank) = match signature.space {
-            Space::Range(ty) => (ty, 1),
-            Space::Box(ty, rank) => (ty, rank),
-            Space::Teams => (Scalar::U64, 1),
-        };
-        let axes: Vec<_> = (0..rank)
-            .map(|_| Axis { index: self.tables.new_value(ty), start: self.input(ty), len: self.input(Scalar::U64) })
-            .collect();
+        let (axes, shape) = self.launch_space(signature.space);
         let position = self.tables.new_value(Scalar::U64);
-        let mut indices = axes.iter().map(|axis| Value::Scalar(Operand::Value(axis.index)));
+        let counters: Vec<_> = axes.iter().map(|axis| Operand::Value(axis.index)).collect();
         let (index, team_size) = match signature.space {
-            Space::Range(_) => (indices.next().expect("a range has one axis"), None),
-            Space::Box(..) => (Value::Array(indices.collect()), None),
             Space::Teams => {
                 (self.level, self.team) = (Level::Team, Some(axes[0]));
                 (Value::Team, Some(self.input(Scalar::U64)))
             }
+            _ => (self.own_index(&shape, &counters), None),
         };
+        // Each half of a scan computes the index for itself.
+        let prologue = std::mem::take(&mut self.statements);
         for capture in &signature.captures {
             let value = self.capture(capture)?;
             self.captures.push(value);
@@ -34,6 +28,7 @@ impl<'d> Lowering<'d> {
 
         let bodies = signature.definition.function.bodies;
         let body = self.block(|this| {
+            this.statements.clone_from(&prologue);
             let value = this.call_body(&bodies[0], vec![index.clone()])?;
             match signature.parallel {
                 Parallel::For => Ok(Vec::new()),
@@ -47,10 +42,7 @@ impl<'d> Lowering<'d> {
                 let folds = reducer::folds(reducer);
                 let (before, own) = (self.new_accumulator(&folds), self.new_accumulator(&folds));
                 let consume = self.block(|this| {
-                    let shape = reducer::Shape {
-                        axes: axes.iter().map(|axis| (Operand::Input(axis.start), Operand::Input(axis.len))).collect(),
-                        boxed: matches!(signature.space, Space::Box(..)),
-                    };
+                    this.statements = prologue;
                     let before = this.finish(reducer, &mut before.iter().copied(), &shape);
                     let own = reducer::contributed(reducer, &mut own.iter().copied());
                     this.call_body(&bodies[1], vec![index, before, own]).map(|_| Vec::new())
@@ -68,11 +60,17 @@ impl<'d> Lowering<'d> {
                 Value::of_type(ty, 0, &mut |ty, _| Operand::Input(self.input(ty)))
             }
             Capture::Constant(ty, words) => self.constant(ty, words)?,
-            Capture::View { element, rank, atomic } => {
+            Capture::View { element, rank, kind } => {
                 let mut per_axis = || (0..*rank).map(|_| Operand::Input(self.input(Scalar::U64))).collect();
                 let (extents, strides) = (per_axis(), per_axis());
-                let kind =
-                    if *atomic { ViewKind::Atomic { aliased: self.input(Scalar::U64) } } else { ViewKind::Plain };
+                let kind = match (*kind, *element) {
+                    (syntax::ViewKind::Atomic, _) => ViewKind::Atomic { aliased: self.input(Scalar::U64) },
+                    (syntax::ViewKind::Validated(promise), Type::Scalar(ty)) => {
+                        ViewKind::Validated { promise, least: self.input(ty), most: self.input(ty) }
+                    }
+                    (syntax::ViewKind::Unsafe, _) => ViewKind::Unsafe,
+                    _ => ViewKind::Plain,
+                };
                 Value::View(self.new_view(View { kind, element: *element, extents, strides }))
             }
             Capture::Tokens => Value::Tokens(self.input(Scalar::U64)),
@@ -84,12 +82,8 @@ impl<'d> Lowering<'d> {
         })
     }
 
-    fn input(&mut self, ty: Scalar) -> InputId {
+    pub(super) fn input(&mut self, ty: Scalar) -> InputId {
         self.tables.inputs.push(ty);
         InputId(self.tables.inputs.len() - 1)
-    }
-
-    pub(super) fn irregular(&mut self, method: Irregular, _arguments: &[Value]) -> Lowered {
-        match method {}
     }
 }

@@ -1,6 +1,7 @@
 //! Teams, and the rules that let team-level code run once on a CPU and once a lane on a GPU.
 
 use super::reducer::{self, Shape};
+use super::space::Points;
 use super::value::Bounds;
 use super::{Lowered, Lowering, Stop, Value};
 use crate::ir::{Binary, End, LocalId, Operand, Region, RegionAxis, RegionKind, Stmt, View, ViewKind};
@@ -114,14 +115,8 @@ impl Lowering<'_> {
         self.statements.push(Stmt::Region(Region { kind, axes, position, body, results: results.clone() }));
 
         let Some(reducer) = reducer else { return Ok(Value::UNIT) };
-        let shape = Shape { axes: bounds.iter().map(|bounds| (bounds.start, self.len_of(*bounds))).collect(), boxed };
+        let axes = bounds.iter().map(|bounds| (bounds.start, self.len_of(*bounds))).collect();
+        let shape = Shape { axes, boxed, points: Points::Counters };
         Ok(self.finish(reducer, &mut results.into_iter(), &shape))
-    }
-
-    /// The length of a range that is not empty.
-    fn len_of(&mut self, bounds: Bounds) -> Operand {
-        let (start, end) = (self.cast(bounds.start, Scalar::U64), self.cast(bounds.end, Scalar::U64));
-        let len = self.binary(Binary::Sub, end, start);
-        self.binary(Binary::Add, len, Operand::usize(bounds.inclusive.into()))
     }
 }

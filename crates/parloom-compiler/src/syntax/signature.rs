@@ -30,12 +30,32 @@ pub enum Reducer {
     Tuple(&'static [Reducer]),
 }
 
-/// Inputs: the start and the length of each axis, and for teams the size hint (0 for none).
+/// Inputs: the start and the length of each counter, each followed by what its variant adds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Space {
-    Range(Scalar),
-    Box(Scalar, usize),
+    /// Unless the stride is a unit, the counter starts at zero, and the first index and the gap follow it.
+    Range(Scalar, Stride),
+    /// As that many ranges.
+    Box(Scalar, Stride, usize),
+    /// One counter from zero. Then the first and last index of each axis, and the parity.
+    Checkerboard(Scalar, usize),
+    /// One counter from zero. Then the size hint, which is 0 for none.
     Teams,
+}
+
+/// How a range goes from one index to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stride {
+    pub stepped: bool,
+    pub reversed: bool,
+}
+
+impl Stride {
+    pub const UNIT: Self = Self { stepped: false, reversed: false };
+
+    pub const fn is_unit(self) -> bool {
+        !self.stepped && !self.reversed
+    }
 }
 
 #[derive(Debug)]
@@ -44,8 +64,8 @@ pub enum Capture {
     Value(Type),
     /// A named constant. No inputs.
     Constant(Type, Vec<u64>),
-    /// Inputs: the extents, then the strides in elements. An atomic view adds whether another overlaps it.
-    View { element: Type, rank: usize, atomic: bool },
+    /// Inputs: the extents, then the strides in elements. Then what its kind adds.
+    View { element: Type, rank: usize, kind: ViewKind },
     /// Inputs: how many there are.
     Tokens,
     /// A struct that holds views. Inputs: each field's.
@@ -54,6 +74,30 @@ pub enum Capture {
     Array(Vec<Capture>),
 }
 
-/// A method of a validated array of indices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ViewKind {
+    Plain,
+    /// Inputs: whether another atomic view overlaps it.
+    Atomic,
+    /// Inputs: its least and its greatest value.
+    Validated(Promise),
+    Unsafe,
+}
+
+/// What validation showed of an array of integers, beside that none is negative.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Promise {
+    /// There is at least one, and none is less than the one before it.
+    Offsets,
+    /// No two are equal.
+    Unique,
+}
+
+/// A function for irregular writes.
 #[derive(Clone, Copy, Debug)]
-pub enum Irregular {}
+pub enum Irregular {
+    /// How many rows some offsets have.
+    Rows,
+    /// The range of one of those rows.
+    Row,
+}

@@ -241,7 +241,7 @@ impl<T: AtomicElement, const N: usize> Capture for AtomicView<'_, T, N> {
     type Open = Self;
 
     fn describe(captures: &mut Vec<syntax::Capture>) {
-        captures.push(syntax::Capture::View { element: T::TYPE, rank: N, atomic: true });
+        captures.push(syntax::Capture::View { element: T::TYPE, rank: N, kind: syntax::ViewKind::Atomic });
     }
 
     #[inline]

@@ -104,6 +104,19 @@ impl<T, const N: usize> View<'_, T, N> {
     }
 }
 
+impl<T: Portable> View<'_, T, 1> {
+    /// The element at `index` and the next, in a view that is not empty. The index is always checked.
+    #[inline(always)]
+    #[track_caller]
+    pub(crate) fn neighbours(&self, context: Context, index: impl Coordinate) -> [T; 2] {
+        let mut all_but_last = *self;
+        all_but_last.layout.shape[0] -= 1;
+        let element = all_but_last.address(context.checked(), index);
+        // SAFETY: both are within the view, which is in host memory and is borrowed for reading.
+        unsafe { [*element, *element.add(self.layout.strides[0])] }
+    }
+}
+
 macro_rules! readable {
     ($($view:ident)*) => {$(
         #[doc(hidden)]
@@ -231,7 +244,7 @@ impl<T: Portable, const N: usize> Capture for View<'_, T, N> {
     type Open = Self;
 
     fn describe(captures: &mut Vec<syntax::Capture>) {
-        captures.push(syntax::Capture::View { element: T::TYPE, rank: N, atomic: false });
+        captures.push(syntax::Capture::View { element: T::TYPE, rank: N, kind: syntax::ViewKind::Plain });
     }
 
     #[inline]
@@ -321,4 +334,4 @@ macro_rules! not_on_host {
     )*};
 }
 
-not_on_host!(Array<T, N>, View<'_, T, N>, ViewMut<'_, T, N>, super::AtomicView<'_, T, N>);
+not_on_host!(Array<T, N>, View<'_, T, N>, ViewMut<'_, T, N>, super::AtomicView<'_, T, N>, super::UnsafeView<'_, T, N>);

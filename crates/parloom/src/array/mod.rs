@@ -6,15 +6,17 @@ mod element;
 mod layout;
 mod slice;
 mod transfer;
+mod unsafe_view;
 mod view;
 
 use std::fmt;
 use std::marker::PhantomData;
 
 pub use atomic::{AtomicCell, AtomicElement, AtomicView};
-pub use element::{AnyCoordinate, Coordinate, HostSlice, LocalArray, coordinate};
+pub use element::{AnyCoordinate, Coordinate, Coordinates, HostSlice, LocalArray, Written, coordinate};
 use layout::Layout;
 pub use slice::Slice;
+pub use unsafe_view::UnsafeView;
 pub use view::{View, ViewMut};
 
 use crate::backend::{ALIGN, Allocation};

@@ -29,9 +29,7 @@ impl<T: Portable, const N: usize> View<'_, T, N> {
     pub fn to_vec(&self) -> Result<Vec<T>> {
         let (allocation, len) = (self.usable()?, self.len());
         if !self.layout.is_contiguous() {
-            let mut packed = Array::uninitialised(&self.device(), allocation.label(), self.shape())?;
-            packed.copy_from(*self)?;
-            return packed.to_vec();
+            return self.to_array()?.to_vec();
         }
         let mut values = Vec::<T>::new();
         values.try_reserve_exact(len).map_err(|_| {
@@ -45,6 +43,13 @@ impl<T: Portable, const N: usize> View<'_, T, N> {
             values.set_len(len);
         }
         Ok(values)
+    }
+
+    /// A contiguous copy on the same device, with the same label.
+    pub(crate) fn to_array(self) -> Result<Array<T, N>> {
+        let mut copy = Array::uninitialised(&self.device(), self.usable()?.label(), self.shape())?;
+        copy.copy_from(self)?;
+        Ok(copy)
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::slice::BadSlice;
-use super::{Array, AtomicElement, AtomicView, Layout, Slice};
+use super::{Array, AtomicElement, AtomicView, Layout, Slice, UnsafeView};
 use crate::backend::Allocation;
 use crate::device::Device;
 use crate::error::Result;
@@ -157,6 +157,16 @@ macro_rules! owners {
                 T: AtomicElement,
             {
                 AtomicView::new(self.view_mut())
+            }
+
+            /// A view that is exempt from the ownership check. Its indices are still checked against its shape.
+            ///
+            /// # Safety
+            /// In every launch that writes through the view, no element that one iteration writes is read or written by
+            /// another. The iterations of a team's `for_each` or `reduce` count as iterations too. Writing equal values
+            /// is no exception, and neither is an order that atomics seem to give.
+            pub unsafe fn assume_disjoint(&mut self) -> UnsafeView<'_, T, N> {
+                UnsafeView(self.view_mut())
             }
 
             /// As [`View::get`].

@@ -1,6 +1,6 @@
 //! The wording of kernel errors, which is the same on every backend.
 
-use parloom_compiler::refusal::{Location, Refusal};
+use parloom_compiler::refusal::{Doubt, Location, Refusal};
 
 use super::Arguments;
 use crate::error::{Error, ErrorKind};
@@ -44,15 +44,35 @@ pub fn panicked(message: &str, at: Option<Location>) -> Error {
 pub(super) fn refused(refusal: &Refusal, arguments: &Arguments<'_>) -> Error {
     match *refusal {
         Refusal::Rule { location, reason } => Error::new(ErrorKind::InvalidKernel, format!("at {location}, {reason}")),
-        Refusal::Race { argument, write, other } => {
+        Refusal::Race { argument, write, other, doubt } => {
             let array =
                 argument.map_or(Indexed::Scratch, |view| Indexed::Array(arguments.views[view].allocation.label()));
             let other = if other == write { String::new() } else { format!(" at {other}") };
             let message = format!(
-                "one iteration may write an element of {array} at {write} that another also uses{other}; \
-                 write to a second array, give each iteration its own elements, or use `atomic()`"
+                "one iteration may write an element of {array} at {write} that another also uses{other}{}",
+                way_out(array, doubt)
             );
             Error::new(ErrorKind::Race, message)
+        }
+    }
+}
+
+fn way_out(array: Indexed<'_>, doubt: Doubt) -> &'static str {
+    match (array, doubt) {
+        (Indexed::Array(_), Doubt::Overlap) => {
+            "; write to a second array, give each iteration its own elements (a stepped range or a `Checkerboard` \
+             keeps neighbours apart), or use `atomic()`. If they never meet, the unsafe `assume_disjoint()` says so"
+        }
+        (Indexed::Array(_), Doubt::OpaqueIndex) => {
+            ", because an index is loaded, reassigned or may wrap; load it from `UniqueIndices`, keep it within a row \
+             of `Offsets`, or use `atomic()`. If they never meet, the unsafe `assume_disjoint()` says so"
+        }
+        (_, Doubt::Overlap) => {
+            "; write to a second scratch view, or split the loop into `for_each`es that keep neighbours apart"
+        }
+        (_, Doubt::OpaqueIndex) => {
+            ", because an index is loaded, reassigned or may wrap; load it from `UniqueIndices`, keep it within a row \
+             of `Offsets`, or move the loop into `single`"
         }
     }
 }

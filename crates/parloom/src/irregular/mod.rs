@@ -1,7 +1,10 @@
-//! Safe irregular writes.
+//! Safe irregular writes: arrays of indices that are validated once and then never change.
 
-/// What the macros' expansions refer to.
-pub mod private {
-    /// Stands in until the checks that types decide are here.
-    pub struct Checks;
-}
+mod offsets;
+#[doc(hidden)]
+pub mod races;
+mod unique;
+mod validated;
+
+pub use offsets::{Offsets, OffsetsView};
+pub use unique::{UniqueIndices, UniqueIndicesView};
