@@ -3,7 +3,7 @@
 use crate::analysis::{Facts, Gathering, Quantities, SCRATCH_ALIGN, Usage};
 use crate::emit::accumulator_words;
 use crate::ir::{FoldOp, Kernel, Operand, Pattern, ViewId};
-use crate::reproducible::Mode;
+use crate::reproducible::{LANES, Mode, tile_len};
 
 /// The work of an iteration that is too light to hide a load's latency on its own.
 const LIGHT_WORK: u64 = 64;
@@ -13,6 +13,12 @@ const SPARE_SHARED_BYTES: u64 = 256;
 
 /// The most global memory that the scratch of the teams in flight takes, unless one team needs more.
 const SPILL_BYTES: u64 = 1 << 30;
+
+/// CUDA's limit on the shared memory that code declares, however much more a launch may add.
+const DECLARED_SHARED_BYTES: u64 = 48 << 10;
+
+/// An ordered scan's subtrees from earlier tiles: one for each bit of a tile's number.
+pub(crate) const EARLIER_CELLS: u32 = 31;
 
 /// What the compiler needs to know of a GPU.
 #[derive(Clone, Copy, Debug)]
@@ -65,6 +71,10 @@ pub enum Mapping {
     Tiled { width: u32, rows: u32 },
     /// Each block scans one tile, of `items` iterations a thread.
     Scan { items: u32 },
+    /// A reduction in reproducible mode's order: a thread for each lane of each tile.
+    OrderedReduce { unroll: u32 },
+    /// As `Scan`, in reproducible mode's order.
+    OrderedScan { items: u32 },
     /// A block for each team.
     Teams { spill: bool },
 }
@@ -100,6 +110,15 @@ pub struct Launch<'a> {
 }
 
 impl Schedule {
+    pub fn mode(self) -> Mode {
+        if self.rounding == Rounding::Fused { Mode::Ordinary } else { Mode::Reproducible }
+    }
+
+    /// The cells of shared memory for each thread of an ordered scan. An odd number keeps threads in different banks.
+    pub(crate) fn run_cells(self) -> u32 {
+        if let Mapping::OrderedScan { items } = self.mapping { items | 1 } else { 0 }
+    }
+
     /// The accumulators in shared memory that a fold across the block takes.
     pub(crate) fn fold_cells(self) -> u32 {
         if self.shuffles { self.block / self.warp } else { self.block }
@@ -184,8 +203,14 @@ impl Launch<'_> {
             return self.team_schedule(self.inputs[hint.0], limits, mode);
         }
         let light = !self.usage.has_loops && self.quantities.work <= LIGHT_WORK;
-        let strided = Mapping::Strided { unroll: if light { 4 } else { 1 } };
+        let (unroll, ordered) = (if light { 4 } else { 1 }, mode.fixes_order_of(kernel.folds()));
+        let strided = Mapping::Strided { unroll };
         let (mapping, block) = match &kernel.pattern {
+            Pattern::Scan { .. } if ordered => {
+                let items = if light { (64 / self.usage.accumulator_bytes.next_power_of_two()).max(1) } else { 1 };
+                (Mapping::OrderedScan { items: items as u32 }, 256)
+            }
+            Pattern::Reduce(_) if ordered => (Mapping::OrderedReduce { unroll }, if light { 512 } else { 256 }),
             Pattern::Scan { folds, .. } if light && accumulator_words(folds) <= 4 => (Mapping::Scan { items: 16 }, 256),
             Pattern::Scan { .. } => (Mapping::Scan { items: 1 }, 256),
             Pattern::Reduce(_) => (strided, if light { 512 } else { 256 }),
@@ -214,7 +239,11 @@ impl Launch<'_> {
         };
         let mut schedule =
             Schedule { mapping, block, warp, shuffles, one_launch: shuffles && forward_progress, rounding };
-        while schedule.block > warp && self.fixed_shared_bytes(schedule) > limits.shared_bytes {
+        let too_large = |schedule| {
+            self.fixed_shared_bytes(schedule) > limits.shared_bytes
+                || self.declared_shared_bytes(schedule) > DECLARED_SHARED_BYTES
+        };
+        while schedule.block > warp && too_large(schedule) {
             schedule.block = (schedule.block / 2).next_multiple_of(warp);
         }
         if let Mapping::Tiled { width, .. } = &mut schedule.mapping {
@@ -226,7 +255,11 @@ impl Launch<'_> {
     /// An upper bound on the shared memory that the code declares, beside what the launch adds.
     fn declared_shared_bytes(&self, schedule: Schedule) -> u64 {
         let Usage { accumulator_bytes, broadcast_bytes, .. } = *self.usage;
-        SPARE_SHARED_BYTES + broadcast_bytes + accumulator_bytes * u64::from(schedule.fold_cells())
+        let scan_cells = match schedule.run_cells() {
+            0 => 0,
+            run => schedule.block * run + EARLIER_CELLS,
+        };
+        SPARE_SHARED_BYTES + broadcast_bytes + accumulator_bytes * u64::from(schedule.fold_cells() + scan_cells)
     }
 
     /// The shared memory that the launch cannot do without. Scratch can spill.
@@ -241,11 +274,21 @@ impl Launch<'_> {
     }
 
     fn team_schedule(&self, hint: u64, limits: &Limits, mode: Mode) -> Schedule {
-        let wanted = if hint > 0 { hint } else { self.quantities.widest_region.clamp(1, 256).next_power_of_two() };
+        // An ordered sum keeps only `LANES` threads busy, so where enough such teams fill the device, they get no more.
+        let narrow = mode == Mode::Reproducible
+            && self.usage.floats.team_sums
+            && self.count() >= u64::from(limits.resident_threads) / (2 * LANES);
+        let most = if narrow { LANES } else { 256 };
+        let wanted = if hint > 0 { hint } else { self.quantities.widest_region.clamp(1, most).next_power_of_two() };
         let spilling = self.fitted(Mapping::Teams { spill: true }, wanted.min(u32::MAX.into()) as u32, limits, mode);
         let room = limits.shared_bytes.checked_sub(self.fixed_shared_bytes(spilling));
         let spill = room.is_none_or(|room| self.quantities.scratch_bytes > room);
         Schedule { mapping: Mapping::Teams { spill }, ..spilling }
+    }
+
+    /// The blocks that it takes to give each lane of an ordered reduction a thread.
+    pub(crate) fn groups(&self, schedule: Schedule) -> u64 {
+        (self.count().div_ceil(tile_len(self.count())) * LANES).div_ceil(schedule.block.into())
     }
 
     pub fn geometry(&self, schedule: Schedule, limits: &Limits) -> Geometry {
@@ -267,7 +310,12 @@ impl Launch<'_> {
                 geometry.slot_bytes = geometry.blocks * slot;
                 geometry.phases += u32::from(slot > 0 && geometry.blocks > 1 && !schedule.one_launch);
             }
-            Mapping::Scan { items } => {
+            Mapping::OrderedReduce { .. } => {
+                geometry.blocks = self.groups(schedule).min(resident);
+                geometry.slot_bytes = self.groups(schedule) * slot;
+                geometry.phases += u32::from(!schedule.one_launch);
+            }
+            Mapping::Scan { items } | Mapping::OrderedScan { items } => {
                 geometry.blocks = count.div_ceil(block * u64::from(items));
                 geometry.slot_bytes = (geometry.blocks + 2 * geometry.blocks.div_ceil(schedule.warp.into())) * slot;
                 if !schedule.one_launch {

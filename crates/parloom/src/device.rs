@@ -52,6 +52,15 @@ impl Device {
     /// In kernels launched through the result, float `+`, `-`, `*`, `/` and `sqrt`, reductions and scans give the same
     /// bits on every device, thread count and team size. Maths functions such as `exp` still differ between devices,
     /// and so do the sign and payload of a NaN. A kernel that adds floats atomically is refused.
+    ///
+    /// ```
+    /// # use parloom::prelude::*;
+    /// # fn main() -> parloom::Result<()> {
+    /// let harmonic = |dev: Device| parallel_reduce!(dev, "harmonic", 1..100_000, Sum, |k| 1.0 / k as f32);
+    /// assert_eq!(harmonic(Device::from_env()?.reproducible())?, harmonic(Device::open("serial")?.reproducible())?);
+    /// # Ok(())
+    /// # }
+    /// ```
     #[must_use = "it gives a new handle, and leaves this one as it is"]
     pub fn reproducible(&self) -> Self {
         let mut device = self.clone();

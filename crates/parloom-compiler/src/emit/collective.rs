@@ -24,6 +24,12 @@ pub fn unpack_accumulator(folds: &[Fold], mut pieces: impl FnMut() -> u32) -> im
 
 /// `a op b`, for every fold but `MinLoc`.
 pub(super) fn combine(Fold { op, ty }: Fold, a: &str, b: &str) -> String {
+    if ty.is_float() && matches!(op, FoldOp::Min | FoldOp::Max) {
+        // `fmin` may give either of two zeros. Merging their bits makes the result the same in any order.
+        let (name, (beats, merge)) = (c_type(ty), if op == FoldOp::Min { ('<', '|') } else { ('>', '&') });
+        let tied = format!("pl_from_bits_{name}(pl_bits_{name}({a}) {merge} pl_bits_{name}({b}))");
+        return format!("({a} == {b} ? {tied} : ({b} {beats} {a}) | ({a} != {a}) ? {b} : {a})");
+    }
     let op = match op {
         FoldOp::Sum => Binary::Add,
         FoldOp::Min | FoldOp::MinLoc => Binary::Min,
@@ -36,7 +42,7 @@ pub(super) fn combine(Fold { op, ty }: Fold, a: &str, b: &str) -> String {
 }
 
 /// The type `acc$` with `empty$`, `combine$`, `pack$` and `unpack$`. The templates under `c/` build on these.
-fn accumulator_type(folds: &[Fold]) -> String {
+fn accumulator_definition(folds: &[Fold]) -> String {
     let (mut fields, mut empty, mut pack, mut unpack) = (String::new(), String::new(), String::new(), String::new());
     let mut word = 0;
     for (field, identity) in accumulator_identity(folds).enumerate() {
@@ -82,16 +88,21 @@ fn accumulator_type(folds: &[Fold]) -> String {
 }
 
 impl Emitter<'_> {
-    /// The number that ends the names of the type and functions for `folds`, and of its shared array `cells`.
-    pub(super) fn accumulator(&mut self, folds: &[Fold]) -> usize {
+    /// The number that ends the names of the type and functions for `folds`.
+    pub(super) fn accumulator_type(&mut self, folds: &[Fold]) -> usize {
         if let Some(known) = self.accumulators.iter().position(|other| other == folds) {
             return known;
         }
         let id = self.accumulators.len();
         self.accumulators.push(folds.to_vec());
-        self.instantiate(&accumulator_type(folds), id);
+        self.instantiate(&accumulator_definition(folds), id);
         self.instantiate(include_str!("c/fold.h"), id);
-        let schedule = self.options.schedule;
+        id
+    }
+
+    /// The same, with the functions that fold it across a block and their shared array `cells`.
+    pub(super) fn accumulator(&mut self, folds: &[Fold]) -> usize {
+        let (id, schedule) = (self.accumulator_type(folds), self.options.schedule);
         self.instantiate(if schedule.shuffles { include_str!("c/shuffled.h") } else { include_str!("c/shared.h") }, id);
         self.declare(format!("PL_DECLARE_SHARED acc{id} cells{id}[{}];", schedule.fold_cells()));
         id

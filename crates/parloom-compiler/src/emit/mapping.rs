@@ -23,7 +23,9 @@ impl Emitter<'_> {
             (Mapping::Scan { items }, _) if !one_launch => self.scan_in_phases(&body, &pattern, items),
             (Mapping::Strided { unroll }, Pattern::Reduce(folds)) => return self.reduce(&body, folds, unroll),
             (Mapping::Scan { items }, _) => self.scan(&body, &pattern, items),
-            (Mapping::Strided { unroll }, _) => self.strided(&body, unroll, |_, _| {}),
+            (Mapping::Strided { unroll }, _) => self.strided(unroll, |this| this.iteration(&body)),
+            (Mapping::OrderedReduce { unroll }, _) => return self.ordered_reduce(&body, unroll),
+            (Mapping::OrderedScan { items }, _) => self.ordered_scan(&body, &pattern, items),
             (Mapping::Direct, _) => self.direct(&body),
             (Mapping::Tiled { width, rows }, _) => self.tiled(&body, width, rows),
             (Mapping::Teams { spill }, _) => self.teams(spill),
@@ -74,12 +76,24 @@ impl Emitter<'_> {
         let (ty, count) = self.position_type_and_count();
         put!(self, "const {} position = pl_block() * PL_BLOCK + pl_thread();", c_type(ty));
         put!(self, "if (position < {count}) {{");
-        self.define_indices();
-        self.abandonable(body, None, |_, _| {});
+        self.iteration(body);
         put!(self, "}}");
     }
 
-    fn strided(&mut self, body: &Block, unroll: u32, finish: impl FnOnce(&mut Self, &[Operand])) {
+    fn iteration(&mut self, body: &Block) {
+        self.define_indices();
+        self.abandonable(body, None, |_, _| {});
+    }
+
+    /// Folds the iteration at `position` into the variable `total`.
+    pub(super) fn fold_iteration(&mut self, body: &Block, id: usize) {
+        self.define_indices();
+        self.abandonable(body, None, |this, yields| {
+            put!(this, "total = combine{id}(total, {});", this.accumulator_of(id, yields))
+        });
+    }
+
+    pub(super) fn strided(&mut self, unroll: u32, iteration: impl FnOnce(&mut Self)) {
         let (ty, count) = self.position_type_and_count();
         let ty = c_type(ty);
         put!(self, "const {ty} grid = pl_blocks() * PL_BLOCK;");
@@ -88,16 +102,8 @@ impl Emitter<'_> {
             self,
             "for ({ty} position = pl_block() * PL_BLOCK + pl_thread(); position < {count}; position += grid) {{"
         );
-        self.define_indices();
-        self.abandonable(body, None, finish);
+        iteration(self);
         put!(self, "}}");
-    }
-
-    /// Folds this thread's iterations into the variable `total`.
-    pub(super) fn fold_strided(&mut self, body: &Block, id: usize, unroll: u32) {
-        self.strided(body, unroll, |this, yields| {
-            put!(this, "total = combine{id}(total, {});", this.accumulator_of(id, yields))
-        });
     }
 
     /// The arguments through which blocks pass partial results to each other, and the total to the host.
@@ -111,7 +117,7 @@ impl Emitter<'_> {
         let id = self.accumulator(folds);
         self.instantiate(include_str!("c/reduce.h"), id);
         put!(self, "acc{id} total = empty{id}();");
-        self.fold_strided(body, id, unroll);
+        self.strided(unroll, |this| this.fold_iteration(body, id));
         self.end_gathering();
         put!(
             self,
@@ -132,9 +138,7 @@ impl Emitter<'_> {
             put!(this, "for (i32 item = 0; item < {items}; ++item) {{");
             put!(this, "const {ty} position = first + item * PL_WARP;");
         };
-        put!(self, "if (pl_thread() == 0) ticket = pl_take_ticket({});", self.memory(Memory::Control));
-        put!(self, "pl_barrier();");
-        put!(self, "const u32 tile = ticket;");
+        self.take_tile();
         put!(self, "const {ty} first = (({ty})tile * PL_WARPS + pl_warp()) * (PL_WARP * {items}) + pl_lane();");
         put!(self, "acc{id} own[{items}], earlier[{items}], total = empty{id}();");
         put!(self, "bool produced[{items}];");
@@ -143,11 +147,7 @@ impl Emitter<'_> {
         put!(self, "own[item] = empty{id}();");
         put!(self, "produced[item] = false;");
         put!(self, "if (position < {count}) {{");
-        self.define_indices();
-        self.abandonable(body, None, |this, yields| {
-            put!(this, "own[item] = {};", this.accumulator_of(id, yields));
-            put!(this, "produced[item] = true;");
-        });
+        self.produce_item(body, id);
         put!(self, "}}");
         put!(self, "}}");
 
@@ -166,6 +166,23 @@ impl Emitter<'_> {
         self.consume(pattern, "own[item]");
         put!(self, "}}");
         put!(self, "}}");
+    }
+
+    /// Defines `tile` as the block's number in order of arrival, so that a block waits only for those that are running.
+    pub(super) fn take_tile(&mut self) {
+        self.declare("PL_DECLARE_SHARED u32 ticket;".into());
+        put!(self, "if (pl_thread() == 0) ticket = pl_take_ticket({});", self.memory(Memory::Control));
+        put!(self, "pl_barrier();");
+        put!(self, "const u32 tile = ticket;");
+    }
+
+    /// A scan's first half, which sets `own[item]` and `produced[item]` unless it fails.
+    pub(super) fn produce_item(&mut self, body: &Block, id: usize) {
+        self.define_indices();
+        self.abandonable(body, None, |this, yields| {
+            put!(this, "own[item] = {};", this.accumulator_of(id, yields));
+            put!(this, "produced[item] = true;");
+        });
     }
 
     /// A scan's second half, given the accumulators `before` and `own_item`.

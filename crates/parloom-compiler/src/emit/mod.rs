@@ -9,6 +9,7 @@ mod expression;
 mod linear;
 mod mapping;
 mod memory;
+mod ordered;
 mod parameter;
 mod phases;
 mod statement;

@@ -3,6 +3,7 @@
 use super::Emitter;
 use super::expression::{c_type, literal};
 use crate::ir::{InputId, ViewId};
+use crate::reproducible::tile_len;
 use crate::scalar::{Constant, Scalar};
 use crate::schedule::{Launch, Schedule};
 
@@ -68,6 +69,9 @@ pub enum Number {
         axis: usize,
     },
     Span(ViewId),
+    /// Of an ordered reduction.
+    TileLen,
+    Groups,
     CopyBytes,
     ScratchBytes,
 }
@@ -85,6 +89,8 @@ impl Number {
             }
             Self::Lead { axis } => launch.lead(axis, schedule),
             Self::Span(view) => launch.span(view),
+            Self::TileLen => tile_len(launch.count()),
+            Self::Groups => launch.groups(schedule),
             Self::CopyBytes => launch.copy_bytes(),
             Self::ScratchBytes => launch.quantities.scratch_bytes,
         }

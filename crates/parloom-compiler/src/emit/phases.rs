@@ -17,19 +17,35 @@ struct Channels {
 }
 
 impl Emitter<'_> {
-    fn phase_channels(&mut self, id: usize) -> Channels {
-        self.instantiate(include_str!("c/phases.h"), id);
+    fn phase_channels(&mut self) -> Channels {
         let [phase, blocks, epoch] =
             [Parameter::Phase, Parameter::Blocks, Parameter::Epoch].map(|p| self.parameter(p, "u32"));
         Channels { phase, blocks, epoch, slots: self.memory(Memory::Slots), mailbox: self.memory(Memory::Mailbox) }
     }
 
+    /// The phase in which one block runs `statement` and nothing else.
+    pub(super) fn middle_phase(&mut self, statement: &str) {
+        put!(self, "if ({} == 1) {{", self.parameter(Parameter::Phase, "u32"));
+        put!(self, "{statement}");
+        put!(self, "return;");
+        put!(self, "}}");
+    }
+
+    /// Some value of the scan was never made, and an invented one could keep the second half in a loop for ever.
+    pub(super) fn skip_last_phase_after_failure(&mut self, body: &Block, instead: &str) {
+        if body.can_fail() {
+            let (phase, control) = (self.parameter(Parameter::Phase, "u32"), self.memory(Memory::Control));
+            self.declare("PL_DECLARE_VOTE;".into());
+            put!(self, "if (pl_barrier_any({phase} == 2 && {control}[1] != 0)) {{ {instead}return; }}");
+        }
+    }
+
     pub(super) fn reduce_in_phases(&mut self, body: &Block, folds: &[Fold], unroll: u32) {
         let id = self.accumulator(folds);
-        let Channels { phase, blocks, slots, mailbox, epoch } = self.phase_channels(id);
+        let Channels { phase, blocks, slots, mailbox, epoch } = self.phase_channels();
         put!(self, "acc{id} total = empty{id}();");
         put!(self, "if ({phase} == 0) {{");
-        self.fold_strided(body, id, unroll);
+        self.strided(unroll, |this| this.fold_iteration(body, id));
         put!(self, "}} else {{");
         put!(self, "total = fold_slots{id}({slots}, {blocks});");
         put!(self, "}}");
@@ -44,18 +60,13 @@ impl Emitter<'_> {
     /// The first half of each iteration runs once, so its value waits in memory for the second.
     pub(super) fn scan_in_phases(&mut self, body: &Block, pattern: &Pattern, items: u32) {
         let id = self.accumulator(self.launch.kernel.folds());
-        let Channels { phase, blocks, slots, mailbox, epoch } = self.phase_channels(id);
+        let Channels { phase, blocks, slots, mailbox, epoch } = self.phase_channels();
         let ((ty, count), kept) = (self.position_type_and_count(), self.memory(Memory::Spill));
         let ty = c_type(ty);
-        put!(self, "if ({phase} == 1) {{");
-        put!(self, "scan_slots{id}({slots}, {blocks}, cells{id}, {mailbox}, {epoch});");
-        put!(self, "return;");
-        put!(self, "}}");
-        if body.can_fail() {
-            // Some value was never made, and an invented one could keep the second half in a loop for ever.
-            self.declare("PL_DECLARE_VOTE;".into());
-            put!(self, "if (pl_barrier_any({phase} == 2 && {}[1] != 0)) return;", self.memory(Memory::Control));
-        }
+        self.instantiate(include_str!("c/kept.h"), id);
+        self.instantiate(include_str!("c/phases.h"), id);
+        self.middle_phase(&format!("scan_slots{id}({slots}, {blocks}, cells{id}, {mailbox}, {epoch});"));
+        self.skip_last_phase_after_failure(body, "");
         put!(self, "acc{id} total = empty{id}();");
         put!(self, "if ({phase} == 2) receive{id}({slots} + (u64)pl_block() * WORDS{id}, &total, {epoch});");
         put!(self, "for (i32 item = 0; item < {items}; ++item) {{");

@@ -6,7 +6,11 @@ use super::{Emitter, Memory, Number, put, size_of_block};
 use crate::analysis::SCRATCH_ALIGN;
 use crate::ir::{Operand, Region, RegionKind, Stmt, ViewId};
 use crate::passes::ends_with_barrier;
+use crate::reproducible::LANES;
 use crate::scalar::Scalar;
+
+/// A thread's first step in a loop that the whole team shares, and the distance to its next.
+const EVERY_THREAD: [&str; 2] = ["pl_thread()", "PL_BLOCK"];
 
 impl Emitter<'_> {
     pub(super) fn teams(&mut self, spill: bool) {
@@ -60,16 +64,23 @@ impl Emitter<'_> {
         let results = match &region.kind {
             RegionKind::Single => self.single(region, failed.clone()),
             RegionKind::ForEach => {
-                self.shared_loop(region, failed.clone(), |_, _| {});
+                self.shared_loop(region, EVERY_THREAD, failed.clone(), |_, _| {});
                 Vec::new()
             }
             RegionKind::Reduce(folds) => {
                 let (id, total) = (self.accumulator(folds), self.fresh_name("total"));
                 put!(self, "acc{id} {total} = empty{id}();");
-                self.shared_loop(region, failed.clone(), |this, yields| {
-                    put!(this, "{total} = combine{id}({total}, {});", this.accumulator_of(id, yields));
-                });
-                put!(self, "{total} = block_fold{id}({total}, cells{id});");
+                let fold = |this: &mut Self, steps: [&str; 2]| {
+                    this.shared_loop(region, steps, failed.clone(), |this, yields| {
+                        put!(this, "{total} = combine{id}({total}, {});", this.accumulator_of(id, yields));
+                    });
+                };
+                if self.options.schedule.mode().fixes_order_of(folds) {
+                    self.ordered_team_reduce(id, &total, |this, lane| fold(this, [lane, &LANES.to_string()]));
+                } else {
+                    fold(self, EVERY_THREAD);
+                    put!(self, "{total} = block_fold{id}({total}, cells{id});");
+                }
                 (0..region.results.len()).map(|field| format!("{total}.s{field}")).collect()
             }
         };
@@ -104,7 +115,13 @@ impl Emitter<'_> {
         cells
     }
 
-    fn shared_loop(&mut self, region: &Region, failed: Option<String>, finish: impl FnOnce(&mut Self, &[Operand])) {
+    fn shared_loop(
+        &mut self,
+        region: &Region,
+        [first, stride]: [&str; 2],
+        failed: Option<String>,
+        finish: impl FnOnce(&mut Self, &[Operand]),
+    ) {
         let ty = if self.is_narrow(Operand::Value(region.position)) { "u32" } else { "u64" };
         let mut lens = Vec::new();
         for axis in &region.axes {
@@ -118,7 +135,7 @@ impl Emitter<'_> {
         if size_of_block(&region.body) <= 16 && !region.body.contains(|statement| !statement.blocks().is_empty()) {
             put!(self, "#pragma unroll 4");
         }
-        put!(self, "for ({ty} step = pl_thread(); step < {count}; step += PL_BLOCK) {{");
+        put!(self, "for ({ty} step = {first}; step < {count}; step += {stride}) {{");
         self.define(region.position, "step");
         let mut rest = String::from("step");
         for (number, (axis, len)) in region.axes.iter().zip(&lens).enumerate().rev() {

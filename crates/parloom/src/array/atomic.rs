@@ -13,6 +13,7 @@ use super::element::Coordinates;
 use super::{View, ViewMut};
 use crate::backend::{Arguments, Atomic, Context, PrivateCopies};
 use crate::kernel::{Called, Capture, Describe, builtin};
+use crate::reducer::{Folds, Max, Min};
 use crate::value::{Integer, Machine, Number};
 
 /// A view through which any iteration may update any element. Indexing it in a kernel gives an [`AtomicCell`].
@@ -128,8 +129,9 @@ macro_rules! floats {
                 match op {
                     AtomicOp::Add => self + operand,
                     AtomicOp::Sub => self - operand,
-                    AtomicOp::Min => self.min(operand),
-                    AtomicOp::Max => self.max(operand),
+                    AtomicOp::Min | AtomicOp::Max if self.is_nan() => operand,
+                    AtomicOp::Min => Min::combine(self, operand),
+                    AtomicOp::Max => Max::combine(self, operand),
                     _ => Self::from_bits(self.to_bits().after(op, operand.to_bits())),
                 }
             }

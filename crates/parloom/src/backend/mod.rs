@@ -16,6 +16,6 @@ mod select;
 pub use allocation::{ALIGN, Allocation};
 pub use arguments::{Arguments, Atomic, Words};
 pub use failure::{Indexed, caller, out_of_bounds, panicked};
-pub use host::{Chain, Context, HostLaunch, PrivateCopies, Share};
+pub use host::{Chain, Context, HostLaunch, Link, PrivateCopies, Share};
 pub use program::Programs;
 pub use queue::{Prepared, Queue};

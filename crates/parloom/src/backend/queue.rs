@@ -97,7 +97,7 @@ impl Queue {
                 if let Some(check) = check {
                     check.compile(label, program, &plan, self.mode, &arguments.inputs)?;
                 }
-                Ok(Prepared::Host(HostLaunch::new(host, plan, &program.kernel, &arguments.views, count)))
+                Ok(Prepared::Host(HostLaunch::new(host, plan, &program.kernel, &arguments.views, count, self.mode)))
             }
             Target::Gpu(queue) => {
                 queue.launch(label, program, &plan, self.mode, arguments, accumulator).map(|()| Prepared::Submitted)

@@ -1,6 +1,7 @@
 //! What the macros' expansions are made of: slots, captures, the twins of standard methods, and the launch.
 
 mod capture;
+mod carry;
 mod launch;
 pub mod numeric;
 mod operator;

@@ -1,21 +1,20 @@
 //! For, reduce and scan: their signatures, and their loops on the host.
 
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use parloom_compiler::syntax::{self, Definition, Parallel, Signature};
 
 use super::Capture;
+use super::carry::{Carry, Room};
 use super::launch::Kernel;
 use super::slot::Stateless;
-use crate::backend::{Arguments, Chain, Context, HostLaunch, Share, Words};
+use crate::backend::{Arguments, Context, HostLaunch, Share, Words};
 use crate::error::Result;
-use crate::reducer::{Accumulator, Reducer, fold_on_host};
+use crate::reducer::{Accumulator, Reducer, Tree, fold_on_host};
 use crate::space::{IndexSpace, Space, for_each_row};
 use crate::value::Portable;
-
-/// The iterations of a scan whose values wait in the cache between its two closures.
-const SCAN_BLOCK: u64 = 8192;
 
 /// What every pattern has. `D` is the closure that gives the definition.
 struct Common<S, C, D> {
@@ -151,28 +150,29 @@ where
 
     unsafe fn run_on_host(&self, launch: &HostLaunch<'_>) -> Result<R::Output> {
         let job = |share: &Share<'_>| {
-            let ((space, captures), value, positions) = (self.0.for_share(share), self.1, share.positions());
-            let partial = share.dispatch(
-                #[inline(always)]
-                move |context| {
-                    fold_on_host::<S, V, R>(
-                        &space,
-                        positions,
-                        #[inline(always)]
-                        |index, _| value(context, captures.open(), index),
-                    )
-                },
-            );
-            // SAFETY: the share's state has room for an accumulator, and is aligned for any scalar.
-            unsafe { share.state().cast::<R::Accumulator>().write(partial) };
+            let ((space, captures), value) = (self.0.for_share(share), self.1);
+            // SAFETY: the share's state has room for a tree, and is aligned for any scalar.
+            let tree = unsafe { &mut *share.state().cast::<MaybeUninit<Tree<V, R>>>() }.write(Tree::new());
+            for leaf in share.leaves() {
+                let (space, positions) = (space.clone(), share.positions_of(leaf));
+                let total = share.dispatch(
+                    #[inline(always)]
+                    move |context| {
+                        fold_on_host::<S, V, R>(
+                            &space,
+                            positions,
+                            #[inline(always)]
+                            |index, _| value(context, captures.open(), index),
+                        )
+                    },
+                );
+                tree.push(leaf, total);
+            }
         };
-        let mut total = R::empty();
+        let mut tree = Tree::<V, R>::new();
         // SAFETY: as for `For`. A state is collected only after its share has written it.
-        unsafe {
-            let mut collect = |state: *const u8| total = R::combine(total, state.cast::<R::Accumulator>().read());
-            launch.run(size_of::<R::Accumulator>(), &job, &mut collect)?;
-        }
-        Ok(self.0.result::<V, R>(total))
+        unsafe { launch.run(size_of::<Tree<V, R>>(), &job, &mut |state| tree.append(&*state.cast())) }?;
+        Ok(self.0.result::<V, R>(tree.total()))
     }
 }
 
@@ -219,16 +219,17 @@ where
     /// One pass over memory: a thread takes a block, keeps its values, and needs only its predecessor's total to go on.
     unsafe fn run_on_host(&self, launch: &HostLaunch<'_>) -> Result<R::Output> {
         let Self(Reduce(common, value, _), body) = self;
-        let chain = &Chain::new(R::empty(), common.space.count(), SCAN_BLOCK);
+        let (chain, ordered) = (&Carry::<V, R>::chain(common.space.count()), launch.is_ordered());
         let job = |share: &Share<'_>| {
             let ((space, captures), value, body) = (common.for_share(share), *value, *body);
-            let values = share.state().cast::<V>();
+            let room = &Room::<V, R>::of(share, ordered);
+            let Room { values, prefixes } = *room;
             share.dispatch(
                 #[inline(always)]
                 move |context| {
                     while let Some(link) = chain.next_link() {
                         let block: Range<u64> = link.positions();
-                        let kept = |position: u64| values.wrapping_add((position - block.start) as usize);
+                        let within = |position: u64| (position - block.start) as usize;
                         let total = fold_on_host::<S, V, R>(
                             &space,
                             block.clone(),
@@ -236,19 +237,24 @@ where
                             |index, position| {
                                 let value = value(context, captures.open(), index);
                                 // SAFETY: the share's state has room for a block of values.
-                                unsafe { kept(position).write(value) };
+                                unsafe { values.add(within(position)).write(value) };
                                 value
                             },
                         );
-                        let Some(mut before) = link.pass_on(|before| R::combine(before, total)) else { return };
+                        // SAFETY: every value of the block was kept just above.
+                        let Some(mut before) = (unsafe { room.pass_on(link, total) }) else { return };
                         for_each_row(
                             &space,
                             block.clone(),
                             #[inline(always)]
                             |first, position, len| {
                                 for step in 0..len {
-                                    // SAFETY: every value of the block was kept above.
-                                    let value = unsafe { kept(position + step).read() };
+                                    let at = within(position + step);
+                                    // SAFETY: the block's values are kept, and so are its prefixes if there is room for them.
+                                    let value = unsafe {
+                                        before = prefixes.map_or(before, |prefixes| prefixes.add(at).read());
+                                        values.add(at).read()
+                                    };
                                     let prefix = R::finish(before, &|position| space.index_at(position));
                                     body(context, captures.open(), S::along(first, step), prefix, value);
                                     before = R::extend(before, value, position + step);
@@ -260,7 +266,8 @@ where
             );
         };
         // SAFETY: the chain gives each block to one share, and the proof covers both closures together.
-        unsafe { launch.run(SCAN_BLOCK as usize * size_of::<V>(), &job, &mut |_| {}) }?;
-        Ok(common.result::<V, R>(chain.total()))
+        unsafe { launch.run(Room::<V, R>::bytes(ordered), &job, &mut |_| {}) }?;
+        let total = chain.carried().total;
+        Ok(common.result::<V, R>(total))
     }
 }

@@ -14,3 +14,14 @@ PL_FN u32 pl_take_ticket(PL_GLOBAL u32* control) {
   if (ticket == pl_blocks() - 1) *(volatile PL_GLOBAL u32*)control = 0;
   return ticket;
 }
+
+// Whether every other block has come here too. If so, this one sees what their first threads wrote before that.
+PL_FN bool pl_finishes_last(PL_SHARED u32* ticket, PL_GLOBAL u32* control) {
+  if (pl_thread() == 0) {
+    pl_fence();
+    *ticket = pl_take_ticket(control);
+    pl_fence();
+  }
+  pl_barrier();
+  return *ticket == pl_blocks() - 1;
+}

@@ -1,16 +1,4 @@
 
-PL_FN void keep$(PL_GLOBAL u8* values, u64 position, acc$ a) {
-  u32 words[WORDS$];
-  pack$(a, words);
-  for (int w = 0; w < WORDS$; ++w) ((PL_GLOBAL u32*)values)[position * WORDS$ + w] = words[w];
-}
-
-PL_FN acc$ kept$(PL_GLOBAL u8* values, u64 position) {
-  u32 words[WORDS$];
-  for (int w = 0; w < WORDS$; ++w) words[w] = ((PL_GLOBAL u32*)values)[position * WORDS$ + w];
-  return unpack$(words);
-}
-
 // Replaces each slot by the fold of those before it, and posts the total. One block runs it.
 PL_FN void scan_slots$(PL_GLOBAL u64* slots, u32 count, PL_SHARED acc$* cells, PL_GLOBAL u64* mailbox, u32 epoch) {
   acc$ total = empty$();

@@ -4,14 +4,8 @@ PL_FN void finish_reduction$(acc$ a, PL_SHARED acc$* warps, PL_SHARED u32* ticke
                              PL_GLOBAL u64* slots, PL_GLOBAL u64* mailbox, u32 epoch) {
   a = block_fold$(a, warps);
   if (pl_blocks() > 1) {
-    if (pl_thread() == 0) {
-      publish$(slots + pl_block() * WORDS$, a, epoch);
-      pl_fence();
-      *ticket = pl_take_ticket(control);
-      pl_fence();
-    }
-    pl_barrier();
-    if (*ticket != pl_blocks() - 1) return;
+    if (pl_thread() == 0) publish$(slots + pl_block() * WORDS$, a, epoch);
+    if (!pl_finishes_last(ticket, control)) return;
     a = block_fold$(fold_slots$(slots, pl_blocks()), warps);
   }
   if (pl_thread() == 0) publish$(mailbox, a, epoch);

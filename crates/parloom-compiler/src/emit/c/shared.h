@@ -1,7 +1,7 @@
 
 // Without shuffles, a block folds and scans through shared memory. Both end with a barrier, so `cells` is free again.
 
-// Folds the threads in order. Every thread receives the result.
+// Folds the threads pairwise. Every thread receives the result.
 PL_FN acc$ block_fold$(acc$ a, PL_SHARED acc$* cells) {
   const u32 thread = pl_thread();
   cells[thread] = a;

@@ -10,14 +10,14 @@ PL_SHUFFLE$(shuffle$, pl_shuffle)
 PL_SHUFFLE$(shuffle_up$, pl_shuffle_up)
 PL_SHUFFLE$(shuffle_down$, pl_shuffle_down)
 
-// Folds the first `lanes` lanes in order, rounded up to a power of two. The result is in lane 0.
+// Folds the first `lanes` lanes pairwise, rounded up to a power of two. The result is in lane 0.
 PL_FN acc$ warp_fold$(acc$ a, u32 lanes) {
 #pragma unroll
   for (u32 step = 1; step < lanes; step *= 2) a = combine$(a, shuffle_down$(a, step));
   return a;
 }
 
-// Every thread receives the result. It ends with a barrier, so `warps` is free again.
+// Folds the threads pairwise. Every thread receives the result. It ends with a barrier, so `warps` is free again.
 PL_FN acc$ block_fold$(acc$ a, PL_SHARED acc$* warps) {
   a = warp_fold$(a, PL_WARP);
   if (pl_lane() == 0) warps[pl_warp()] = a;

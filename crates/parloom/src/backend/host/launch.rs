@@ -8,6 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::NonNull;
 
 use parloom_compiler::ir::{Fold, Kernel};
+use parloom_compiler::reproducible::{LANES, Mode, tile_len};
 use parloom_compiler::syntax::Type;
 
 use super::context::{IN_KERNEL, Scratch};
@@ -35,6 +36,8 @@ pub struct HostLaunch<'a> {
     views: &'a [ViewArgument<'a>],
     count: u64,
     shares: usize,
+    /// Where the order of additions is fixed, the positions in each leaf of a reduction's pairwise fold.
+    leaf_len: Option<u64>,
 }
 
 /// One thread's part of a launch. Its memory holds the pattern's state, then team scratch, then private copies.
@@ -65,10 +68,21 @@ impl<'a> HostLaunch<'a> {
         kernel: &'a Kernel,
         views: &'a [ViewArgument<'a>],
         count: u64,
+        mode: Mode,
     ) -> Self {
         let worthwhile = count.saturating_mul(plan.quantities.work.max(1)) / WORK_PER_SHARE;
         let shares = worthwhile.min(count).clamp(1, queue.threads() as u64) as usize;
-        Self { queue, plan, kernel, views, count, shares }
+        let leaf_len = mode.fixes_order_of(kernel.folds()).then(|| match tile_len(count) {
+            // With one position in each lane, any power of two makes a subtree, so a few long iterations can be shared.
+            LANES if shares > 1 => LANES.min((count / (8 * shares as u64)).next_power_of_two()),
+            tile => tile,
+        });
+        Self { queue, plan, kernel, views, count, shares, leaf_len }
+    }
+
+    /// Whether a reduction or scan has to follow reproducible mode's order.
+    pub fn is_ordered(&self) -> bool {
+        self.leaf_len.is_some()
     }
 
     /// Each atomic view, with the offset of its private copy among the others.
@@ -158,6 +172,18 @@ impl AtomicArgument {
 impl Share<'_> {
     pub fn positions(&self) -> Range<u64> {
         share_of(self.launch.count, self.launch.shares, self.number)
+    }
+
+    /// The numbers of this share's leaves in a reduction's pairwise fold. Ordinarily the share is one leaf.
+    pub fn leaves(&self) -> Range<u64> {
+        let HostLaunch { count, shares, leaf_len, .. } = *self.launch;
+        let number = self.number as u64;
+        leaf_len.map_or(number..number + 1, |len| share_of(count.div_ceil(len), shares, self.number))
+    }
+
+    #[inline]
+    pub fn positions_of(&self, leaf: u64) -> Range<u64> {
+        self.launch.leaf_len.map_or_else(|| self.positions(), |len| leaf * len..self.launch.count.min((leaf + 1) * len))
     }
 
     /// Aligned to [`ALIGN`], and not initialised.

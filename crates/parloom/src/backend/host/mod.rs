@@ -13,7 +13,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use affinity::default_threads;
-pub use chain::Chain;
+pub use chain::{Chain, Link};
 pub use context::Context;
 pub use launch::{HostLaunch, PrivateCopies, Share};
 pub use memory::HostMemory;

@@ -1,19 +1,17 @@
 //! The ways to combine values.
 
-use std::hint::select_unpredictable;
-use std::mem::MaybeUninit;
-use std::ops::Range;
+mod lanes;
+mod tree;
 
+use std::hint::select_unpredictable;
+
+pub(crate) use lanes::{Accumulator, fold_on_host};
 use parloom_compiler::ir::{Fold, FoldOp};
 use parloom_compiler::syntax::{self, Type};
+pub(crate) use tree::{Tree, cells_for, sweep_down, sweep_up};
 
 use crate::backend::Words;
-use crate::space::{Space, for_each_row};
-use crate::value::{Number, Portable, for_tuples};
-
-/// The independent accumulators that the host folds a row into. They let the loop vectorise, and because their number
-/// is fixed, every instruction set adds in the same order.
-const LANES: usize = 64;
+use crate::value::{Number, Portable};
 
 /// Combines values of type `V`, one for each index of type `I`: [`Sum`], [`Min`], [`Max`], [`MinLoc`], or a tuple of
 /// reducers, which takes a tuple of values.
@@ -48,86 +46,6 @@ pub trait Folds<V>: Portable {
     }
 }
 
-/// Scalars, which the host keeps in one array each.
-pub trait Accumulator: Copy + Send {
-    type Lanes;
-
-    fn lanes() -> Self::Lanes;
-
-    /// # Safety
-    /// The lane has been set.
-    unsafe fn get(lanes: &Self::Lanes, lane: usize) -> Self;
-
-    fn set(self, lanes: &mut Self::Lanes, lane: usize);
-
-    fn from_words(words: &mut impl Iterator<Item = u64>) -> Self;
-}
-
-impl<T: Number> Accumulator for T {
-    type Lanes = [MaybeUninit<T>; LANES];
-
-    #[inline(always)]
-    fn lanes() -> Self::Lanes {
-        [MaybeUninit::uninit(); LANES]
-    }
-
-    #[inline(always)]
-    unsafe fn get(lanes: &Self::Lanes, lane: usize) -> Self {
-        // SAFETY: the caller has set the lane, which also shows that it exists.
-        unsafe { lanes.get_unchecked(lane).assume_init() }
-    }
-
-    #[inline(always)]
-    fn set(self, lanes: &mut Self::Lanes, lane: usize) {
-        lanes[lane].write(self);
-    }
-
-    fn from_words(words: &mut impl Iterator<Item = u64>) -> Self {
-        T::from_word(words.next().expect("the device published every scalar"))
-    }
-}
-
-/// Folds `value` over some of a space's positions, on this thread.
-#[inline(always)]
-pub(crate) fn fold_on_host<S: Space, V, R: Folds<V>>(
-    space: &S,
-    positions: Range<u64>,
-    mut value: impl FnMut(S::Index, u64) -> V,
-) -> R::Accumulator {
-    let mut lanes = R::Accumulator::lanes();
-    let mut used = (positions.end - positions.start).min(space.row_len()).clamp(1, LANES as u64) as usize;
-    (0..used).for_each(|lane| R::empty().set(&mut lanes, lane));
-    for_each_row(
-        space,
-        positions,
-        #[inline(always)]
-        |first, position, len| {
-            let mut done = 0;
-            while done < len {
-                let width = (len - done).min(LANES as u64);
-                for lane in 0..width {
-                    let item = value(S::along(first, done + lane), position + done + lane);
-                    // SAFETY: `width` is at most `used`, since no piece is longer than a row or than `positions`.
-                    let earlier = unsafe { Accumulator::get(&lanes, lane as usize) };
-                    R::extend(earlier, item, position + done + lane).set(&mut lanes, lane as usize);
-                }
-                done += width;
-            }
-        },
-    );
-    while used > 1 {
-        let kept = used.div_ceil(2);
-        for lane in 0..used - kept {
-            // SAFETY: both are below `used`.
-            let (near, far) = unsafe { (Accumulator::get(&lanes, lane), Accumulator::get(&lanes, lane + kept)) };
-            R::combine(near, far).set(&mut lanes, lane);
-        }
-        used = kept;
-    }
-    // SAFETY: at least one lane was set.
-    unsafe { Accumulator::get(&lanes, 0) }
-}
-
 #[inline(always)]
 fn identity<T: Number>(op: FoldOp) -> T {
     T::from_word(Fold { op, ty: T::SCALAR }.identity().word)
@@ -138,6 +56,12 @@ fn identity<T: Number>(op: FoldOp) -> T {
 #[inline(always)]
 fn blended<T: Number>(chosen: T, position: u64) -> T {
     T::from_word(chosen.to_word() ^ (position >> 63))
+}
+
+/// `chosen`, or where `a` and `b` are equal floats, the `merge` of their bits. Only zeros of two signs then differ.
+#[inline(always)]
+fn unless_tied<T: Number>(chosen: T, a: T, b: T, merge: impl Fn(u64, u64) -> u64) -> T {
+    select_unpredictable(T::SCALAR.is_float() && a == b, T::from_word(merge(a.to_word(), b.to_word())), chosen)
 }
 
 macro_rules! reducers {
@@ -201,10 +125,11 @@ reducers! {
     /// Adds the values. Integers wrap. As in Rust, the sum of no floats is `-0.0`.
     Sum |a, b| a.sum_with(b);
     /// The least value. NaNs are passed over, and with nothing else the result is infinity, or an integer type's `MAX`.
-    Min |a, b| if b < a { b } else { a };
+    /// `-0.0` counts as less than `0.0`.
+    Min |a, b| unless_tied(if b < a { b } else { a }, a, b, |a, b| a | b);
     /// The greatest value. NaNs are passed over, and with nothing else the result is minus infinity, or an integer
-    /// type's `MIN`.
-    Max |a, b| if b > a { b } else { a };
+    /// type's `MIN`. `0.0` counts as greater than `-0.0`.
+    Max |a, b| unless_tied(if b > a { b } else { a }, a, b, |a, b| a & b);
     /// The least value and the first index that has it, or `None` where there is no value but NaN.
     MinLoc;
 }
@@ -246,36 +171,6 @@ impl<T: Number, I> Reducer<T, I> for MinLoc {
         (position != u64::MAX).then(|| (value, index_at(position)))
     }
 }
-
-macro_rules! accumulators {
-    ($(($($item:ident $number:tt)*))*) => {$(
-        impl<$($item: Accumulator),*> Accumulator for ($($item,)*) {
-            type Lanes = ($($item::Lanes,)*);
-
-            #[inline(always)]
-            fn lanes() -> Self::Lanes {
-                ($($item::lanes(),)*)
-            }
-
-            #[inline(always)]
-            unsafe fn get(lanes: &Self::Lanes, lane: usize) -> Self {
-                // SAFETY: setting the tuple's lane set each part's.
-                unsafe { ($($item::get(&lanes.$number, lane),)*) }
-            }
-
-            #[inline(always)]
-            fn set(self, lanes: &mut Self::Lanes, lane: usize) {
-                $(self.$number.set(&mut lanes.$number, lane);)*
-            }
-
-            fn from_words(words: &mut impl Iterator<Item = u64>) -> Self {
-                ($($item::from_words(words),)*)
-            }
-        }
-    )*};
-}
-
-for_tuples!(accumulators);
 
 macro_rules! tuple_reducers {
     ($(($($part:ident $value:ident $number:tt)*))*) => {$(
