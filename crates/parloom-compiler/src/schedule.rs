@@ -137,7 +137,7 @@ impl Schedule {
 }
 
 /// The views whose atomic updates each block gathers in shared memory. Two at their largest fit on every GPU.
-pub(crate) fn copied_views(facts: &Facts) -> impl Iterator<Item = (ViewId, FoldOp)> {
+pub fn copied_views(facts: &Facts) -> impl Iterator<Item = (ViewId, FoldOp)> {
     let copied = facts.views.iter().enumerate().filter_map(|(view, facts)| match facts.gathering {
         Gathering::Copies(op) => Some((ViewId(view), op)),
         _ => None,

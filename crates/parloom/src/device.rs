@@ -11,6 +11,20 @@ use crate::error::Result;
 ///
 /// Each [`open`](Self::open) or [`from_env`](Self::from_env) makes a new queue with its own error state.
 /// A clone shares the queue.
+///
+/// On the CPU every call has finished when it returns. On a GPU [`parallel_for!`](crate::parallel_for) only queues its
+/// kernel, and a failure comes from the next call that waits, such as [`fence`](Self::fence).
+///
+/// A reduction or scan gives the same bits in every run on one device, and in [reproducible mode](Self::reproducible)
+/// on all of them.
+///
+/// # Environment
+///
+/// | variable | effect |
+/// |---|---|
+/// | `PARLOOM_DEVICE` | Names the device that [`from_env`](Self::from_env) opens. |
+/// | `PARLOOM_REPRODUCIBLE` | `1` opens every device in reproducible mode. |
+/// | `PARLOOM_EXPLAIN` | `1`, or labels with commas between them, describes those kernels on standard error: their source, the passes that fired, and why each remaining bounds check is there. |
 #[derive(Clone)]
 pub struct Device {
     pub(crate) queue: Queue,
@@ -51,7 +65,10 @@ impl Device {
     ///
     /// In kernels launched through the result, float `+`, `-`, `*`, `/` and `sqrt`, reductions and scans give the same
     /// bits on every device, thread count and team size. Maths functions such as `exp` still differ between devices,
-    /// and so do the sign and payload of a NaN. A kernel that adds floats atomically is refused.
+    /// and so do the sign and payload of a NaN, the values that atomics return, and which iterations share a token.
+    ///
+    /// A launch through it gives an [`Unsupported`](crate::ErrorKind::Unsupported) error if the kernel adds floats
+    /// atomically, or uses `f32` on an OpenCL device that cannot round it exactly.
     ///
     /// ```
     /// # use parloom::prelude::*;

@@ -1,7 +1,9 @@
 //! Each kind of bad input is an `Err` that names the cause and the remedy, and leaves the device usable.
 
+#[path = "support/child.rs"]
+mod child;
+
 use std::fmt::Debug;
-use std::process::Command;
 
 use parloom::prelude::*;
 use parloom::{ErrorKind, Result};
@@ -25,7 +27,7 @@ fn assert_usable(dev: &Device) -> Result<()> {
 #[ignore = "the other tests run this in a process with an environment of its own"]
 fn child() {
     match Device::from_env().and_then(|dev| assert_usable(&dev).map(|()| dev)) {
-        Ok(dev) => println!("ran on {}", dev.name()),
+        Ok(dev) => println!("ran on {}, reproducible: {}", dev.name(), dev.is_reproducible()),
         Err(error) => println!("failed: {error:?}"),
     }
 }
@@ -33,11 +35,8 @@ fn child() {
 /// Runs [`child`] with some variables set, and looks for `parts` in what it prints.
 #[track_caller]
 fn assert_child_prints(variables: &[(&str, &str)], parts: &[&str]) {
-    let mut command = Command::new(std::env::current_exe().unwrap());
-    command.args(["child", "--exact", "--ignored", "--nocapture"]).envs(variables.iter().copied());
-    let output = command.output().unwrap();
-    let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    assert!(output.status.success() && parts.iter().all(|part| printed.contains(part)), "{parts:?} in: {printed}");
+    let printed = child::output_of("child", variables);
+    assert!(parts.iter().all(|part| printed.contains(part)), "{parts:?} in: {printed}");
 }
 
 #[test]
@@ -60,6 +59,13 @@ fn the_device_that_the_environment_names_is_never_replaced() {
     assert_child_prints(&[("PARLOOM_DEVICE", "threads:3")], &["ran on threads:3"]);
     assert_child_prints(&[("PARLOOM_DEVICE", "abacus")], &["abacus", "InvalidSetting"]);
     assert_child_prints(&[("PARLOOM_DEVICE", "cuda"), ("CUDA_VISIBLE_DEVICES", "")], &["DeviceUnavailable"]);
+}
+
+#[test]
+fn reproducible_mode_is_on_off_or_an_error() {
+    assert_child_prints(&[("PARLOOM_REPRODUCIBLE", "1")], &["reproducible: true"]);
+    assert_child_prints(&[("PARLOOM_REPRODUCIBLE", "0")], &["reproducible: false"]);
+    assert_child_prints(&[("PARLOOM_REPRODUCIBLE", "yes")], &["InvalidSetting", "\"yes\"", "`1` or `0`"]);
 }
 
 #[test]

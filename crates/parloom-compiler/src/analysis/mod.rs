@@ -9,6 +9,7 @@ mod arithmetic;
 mod bounds;
 mod conditions;
 mod dependence;
+mod doubts;
 mod interior;
 mod iterations;
 mod lookups;
@@ -19,6 +20,7 @@ mod usage;
 
 pub use conditions::Conditions;
 pub(crate) use dependence::Dependents;
+pub use doubts::{Doubt, Origin, doubts};
 pub(crate) use interior::interior;
 pub use usage::{Usage, ViewUsage};
 

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::affine::{Affine, Interval, Var};
 use super::bounds::{Bounds, Fact};
+use super::doubts::Unproven;
 use super::lookups::Lookups;
 use super::ownership::{Iterations, Touch};
 use super::trace::{Num, Trace};
@@ -47,6 +48,8 @@ pub(super) struct Ranges<'k, 't> {
     pub region: Option<Iterations>,
     /// The comparisons that come out one way throughout, where the caller asked for them.
     pub decided: Option<Vec<(ValueId, bool)>>,
+    /// The bounds checks that were not proved, where the caller asked for those comparisons.
+    pub unproven: Option<Vec<Unproven<'t>>>,
     pub facts: Facts,
     pub touches: Vec<Touch<'t>>,
     pub work: Num<'t>,
@@ -74,6 +77,7 @@ impl<'k, 't> Ranges<'k, 't> {
             launch: Iterations { first: Var(0), rank: kernel.axes.len() },
             region: None,
             decided: decide.then(Vec::new),
+            unproven: decide.then(Vec::new),
             facts: Facts::none(kernel),
             touches: Vec::new(),
             work: zero,
@@ -202,10 +206,14 @@ impl<'k, 't> Ranges<'k, 't> {
             Test::Holds(condition) => self.truth(condition).if_false.is_none(),
             Test::NoOverflow(op, left, right) => self.cannot_overflow(op, left, right),
             Test::InBounds { index, extent } => {
-                let index = self.form(index);
-                let room = self.form(extent).minus(&index).offset(-1);
-                let unproven: Vec<_> = [index, room].into_iter().filter(|f| !self.bounds.never_below(f, 0)).collect();
+                let (form, extent) = (self.form(index), self.form(extent));
+                let sides = [form.clone(), extent.minus(&form).offset(-1)];
+                let unproven: Vec<_> = sides.into_iter().filter(|f| !self.bounds.never_below(f, 0)).collect();
                 let proven = unproven.is_empty();
+                if let Some(checks) = self.unproven.as_mut().filter(|_| !proven) {
+                    let (range, extent) = (self.bounds.range(&form), self.bounds.range(&extent).low);
+                    checks.push(Unproven { site, index, range, extent });
+                }
                 // Every device makes a bounds check that is not proved. The host may build without the others.
                 if let Failure::Bounds { .. } = self.kernel.tables.sites[site.0].failure {
                     unproven.into_iter().for_each(|form| self.bounds.assume(form));

@@ -90,6 +90,12 @@ impl<'t> Num<'t> {
         self.literal.then_some(self.value)
     }
 
+    /// The value, for a message. No condition records this, so it voids the trace.
+    pub fn reveal(self) -> i128 {
+        self.trace.overflowed.set(true);
+        self.value
+    }
+
     /// Whether the two are equal in every launch, as far as their history shows.
     pub fn same(self, other: Self) -> bool {
         self.step == other.step

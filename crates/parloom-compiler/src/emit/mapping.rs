@@ -1,7 +1,7 @@
 //! The loops that lay a kernel's iterations over the grid, one for each [`Mapping`].
 
 use super::expression::{c_type, wrapping_type};
-use super::{Emitter, Memory, Number, Parameter, put};
+use super::{Emitter, InteriorPath, Memory, Number, Parameter, put};
 use crate::analysis::interior;
 use crate::ir::{Binary, Block, Fold, Op, Operand, Pattern, Stmt, ValueId};
 use crate::passes;
@@ -257,6 +257,8 @@ impl Emitter<'_> {
         self.block(&fast, |_, _| {});
         self.unroll_budget = 0;
         put!(self, "}} else {{");
+        self.rewrites.interior =
+            Some(InteriorPath { steps: interior.steps, decided_tests: interior.decided.len(), rows });
         true
     }
 }

@@ -12,6 +12,7 @@ mod memory;
 mod ordered;
 mod parameter;
 mod phases;
+mod rewrites;
 mod statement;
 mod team;
 
@@ -21,10 +22,10 @@ use std::fmt::Write;
 pub use collective::{accumulator_words, unpack_accumulator};
 pub use dialect::{Dialect, Features};
 pub use parameter::{Memory, Number, Parameter};
+pub use rewrites::{InteriorPath, Rewrites};
 
 use crate::analysis::Facts;
 use crate::ir::{Block, Fold, Kernel, Label, Operand, Stmt, ValueId, ViewId};
-use crate::passes;
 use crate::schedule::{Launch, Rounding, Schedule};
 
 /// The words of the record that a failed check leaves: the launch's serial number, the site, the index and the
@@ -43,12 +44,15 @@ use put;
 #[derive(Debug)]
 pub struct Source {
     pub text: String,
+    /// Where in the text the kernel function starts, after the prelude and helpers.
+    pub kernel_start: usize,
     /// The name of the kernel function.
     pub entry: String,
     pub parameters: Vec<Parameter>,
     /// Whether any check remains.
     pub can_fail: bool,
     pub needs: Features,
+    pub rewrites: Rewrites,
 }
 
 pub struct Options<'a> {
@@ -74,6 +78,7 @@ struct Emitter<'a> {
     /// The launch's kernel after the passes, and the facts extended to the values that they made.
     kernel: Kernel,
     facts: Facts,
+    rewrites: Rewrites,
     parameters: Vec<(Parameter, String)>,
     /// Functions that the kernel calls, in order of first use.
     helpers: Vec<String>,
@@ -97,27 +102,14 @@ struct Emitter<'a> {
 
 /// Generates the code for every launch with the same facts and schedule, and if specialised the same structural inputs.
 pub fn generate(launch: Launch<'_>, options: &Options<'_>) -> Source {
-    let mut kernel = launch.kernel.clone();
-    let mut tables = std::mem::take(&mut kernel.tables);
-    for block in kernel.blocks_mut() {
-        match options.schedule.rounding {
-            Rounding::Fused => passes::fuse_multiply_adds(block, &mut tables),
-            Rounding::Exact => {}
-            Rounding::Widened => drop(passes::widen_divisions(block, &mut tables)),
-        }
-        passes::remove_proven_checks(block, &launch.facts.proven);
-        passes::sweep(block);
-    }
-    kernel.tables = tables;
-    if kernel.team_size.is_some() {
-        passes::insert_barriers(&mut kernel.body);
-    }
+    let (kernel, rewrites) = rewrites::rewrite(launch, options.schedule.rounding);
     let can_fail = kernel.blocks().any(Block::can_fail);
     let mut emitter = Emitter {
         launch,
         options,
         kernel,
         facts: launch.facts.clone(),
+        rewrites,
         parameters: Vec::new(),
         helpers: Vec::new(),
         declarations: Vec::new(),
@@ -143,8 +135,7 @@ impl Emitter<'_> {
         let entry = format!("parloom_{}", letters.collect::<String>());
         let (parameters, mut declared): (Vec<_>, Vec<_>) = self.parameters.into_iter().unzip();
         declared.extend(self.options.dialect.passes_buffers().then(|| "PL_SHARED uint4* dynamic_shared".into()));
-        let mut code = self.helpers.concat();
-        let _ = writeln!(code, "\nPL_KERNEL {entry}({}) {{", declared.join(", "));
+        let mut code = format!("PL_KERNEL {entry}({}) {{\n", declared.join(", "));
         self.declarations.iter().for_each(|declaration| code += &format!("  {declaration}\n"));
         code += &self.body;
         let needs = Features {
@@ -156,8 +147,11 @@ impl Emitter<'_> {
         let Schedule { block, warp, shuffles, .. } = self.options.schedule;
         let mut text =
             format!("#define PL_BLOCK {block}\n#define PL_WARP {warp}\n#define PL_SHUFFLES {}\n", u8::from(shuffles));
-        text.extend(self.options.dialect.prelude().iter().copied().chain([include_str!("c/common.h"), &code, "}\n"]));
-        Source { text, entry, parameters, can_fail, needs }
+        text.extend(self.options.dialect.prelude().iter().copied());
+        text.extend([include_str!("c/common.h"), &self.helpers.concat(), "\n"]);
+        let kernel_start = text.len();
+        text.extend([&code, "}\n"]);
+        Source { text, kernel_start, entry, parameters, can_fail, needs, rewrites: self.rewrites }
     }
 
     /// Braces at the ends of a line set the indentation.

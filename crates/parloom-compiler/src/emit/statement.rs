@@ -134,6 +134,7 @@ impl Emitter<'_> {
         if self.unrolled_loop_size(start, end, body).is_some_and(|size| size <= self.unroll_budget) {
             put!(self, "#pragma unroll");
             self.unrolled.push(Operand::Value(index));
+            self.rewrites.unrolled_loops += 1;
         } else if self.options.dialect.masks_take_registers() && body.contains(|inner| matches!(inner, Stmt::If { .. }))
         {
             put!(self, "#pragma unroll 1");

@@ -7,7 +7,8 @@ use std::collections::HashMap;
 
 use crate::ir::{Binary, Block, Math, Op, Operand, Stmt, Tables, Unary};
 
-pub(crate) fn fuse_multiply_adds(block: &mut Block, tables: &mut Tables) {
+/// Gives the number of sums fused.
+pub(crate) fn fuse_multiply_adds(block: &mut Block, tables: &mut Tables) -> usize {
     let mut uses: HashMap<Operand, usize> = HashMap::new();
     block.for_each_use(&mut |operand| *uses.entry(operand).or_default() += 1);
     let mut products = HashMap::new();
@@ -19,6 +20,7 @@ pub(crate) fn fuse_multiply_adds(block: &mut Block, tables: &mut Tables) {
             products.insert(Operand::Value(value), (a, b));
         }
     });
+    let mut count = 0;
     block.edit_blocks(&mut |block| {
         for statement in std::mem::take(&mut block.statements) {
             let Stmt::Let(sum, Op::Binary(op @ (Binary::Add | Binary::Sub), left, right)) = statement else {
@@ -38,7 +40,9 @@ pub(crate) fn fuse_multiply_adds(block: &mut Block, tables: &mut Tables) {
                 (None, Some(&(a, b))) => Op::Math(Math::MulAdd, vec![signed(a), b, left]),
                 (None, None) => Op::Binary(op, left, right),
             };
+            count += usize::from(matches!(fused, Op::Math(..)));
             block.statements.push(Stmt::Let(sum, fused));
         }
     });
+    count
 }

@@ -4,6 +4,7 @@ mod allocation;
 mod arguments;
 mod cuda;
 mod cuda_like;
+mod explain;
 mod failure;
 mod gpu;
 mod hip;

@@ -6,9 +6,11 @@ use parloom_compiler::analysis::{self, Conditions, Facts, Quantities, Usage};
 use parloom_compiler::ir::Kernel;
 use parloom_compiler::lower::lower;
 use parloom_compiler::refusal::Refusal;
+use parloom_compiler::reproducible::Mode;
 use parloom_compiler::schedule::Launch;
 use parloom_compiler::syntax::Signature;
 
+use super::arguments::ViewArgument;
 use super::gpu::Variants;
 
 /// The proofs kept for one kernel. The oldest makes way.
@@ -36,6 +38,17 @@ pub(super) struct Plan {
     pub facts: Arc<Facts>,
     pub quantities: Quantities,
     pub proven_on_host: bool,
+}
+
+/// A launch that has passed its checks, and needs code.
+#[derive(Clone, Copy)]
+pub(super) struct Request<'a> {
+    pub label: &'a str,
+    pub program: &'static Program,
+    pub plan: &'a Plan,
+    pub mode: Mode,
+    pub inputs: &'a [u64],
+    pub views: &'a [ViewArgument<'a>],
 }
 
 #[derive(Default)]
@@ -98,8 +111,17 @@ impl Program {
         inputs.clone_into(latest_inputs);
         Ok(latest.insert(plan).clone())
     }
+}
 
-    pub fn launch<'a>(&'a self, facts: &'a Facts, quantities: Quantities, inputs: &'a [u64]) -> Launch<'a> {
-        Launch { kernel: &self.kernel, usage: &self.usage, facts, inputs, quantities }
+impl<'a> Request<'a> {
+    pub fn launch(&self) -> Launch<'a> {
+        let Self { program, plan, inputs, .. } = *self;
+        Launch {
+            kernel: &program.kernel,
+            usage: &program.usage,
+            facts: &plan.facts,
+            inputs,
+            quantities: plan.quantities,
+        }
     }
 }

@@ -8,7 +8,8 @@ use parloom_compiler::syntax::Signature;
 
 use super::gpu::{CompileCheck, GpuQueue};
 use super::host::{HostLaunch, HostQueue};
-use super::{Arguments, Programs, Words, failure};
+use super::program::Request;
+use super::{Arguments, Programs, Words, explain, failure};
 use crate::error::{Error, ErrorKind, Result};
 
 /// The most iterations in a launch. It leaves room to step past the end.
@@ -92,16 +93,20 @@ impl Queue {
             return if program.kernel.folds().is_empty() { Ok(()) } else { self.fence() }.map(|()| Prepared::Empty);
         }
         let plan = program.plan(&arguments.inputs).map_err(|refusal| refused(&refusal))?;
+        let (mode, inputs, views) = (self.mode, &arguments.inputs, &arguments.views);
+        let request = Request { label, program, plan: &plan, mode, inputs, views };
         match &self.target {
             Target::Host(host, check) => {
                 if let Some(check) = check {
-                    check.compile(label, program, &plan, self.mode, &arguments.inputs)?;
+                    check.compile(&request)?;
                 }
-                Ok(Prepared::Host(HostLaunch::new(host, plan, &program.kernel, &arguments.views, count, self.mode)))
+                if explain::is_wanted(label) {
+                    let launch = HostLaunch::new(host, plan.clone(), &program.kernel, views, count, mode);
+                    explain::explain_host(&request, host.name(), &launch);
+                }
+                Ok(Prepared::Host(HostLaunch::new(host, plan, &program.kernel, views, count, mode)))
             }
-            Target::Gpu(queue) => {
-                queue.launch(label, program, &plan, self.mode, arguments, accumulator).map(|()| Prepared::Submitted)
-            }
+            Target::Gpu(queue) => queue.launch(&request, arguments, accumulator).map(|()| Prepared::Submitted),
         }
     }
 

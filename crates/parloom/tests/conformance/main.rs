@@ -4,6 +4,9 @@
 
 mod arrays;
 mod atomics;
+#[path = "../support/child.rs"]
+mod child;
+mod explain;
 mod failures;
 mod irregular;
 mod known_faults;
@@ -13,6 +16,7 @@ mod operators;
 mod ownership;
 mod queues;
 mod reductions;
+mod repeatable;
 mod reproducible;
 mod scans;
 mod spaces;
@@ -34,6 +38,15 @@ fn noise(len: usize, bound: u64) -> impl Iterator<Item = i64> {
         let mixed = i.wrapping_mul(0x9e37_79b9_7f4a_7c15);
         (((mixed ^ (mixed >> 29)).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 20) % bound) as i64
     })
+}
+
+/// Numbers of both signs and many sizes, whose sum shows its order.
+fn rough(len: usize) -> Vec<f64> {
+    noise(len, 1 << 40).map(|value| (value - (1 << 39)) as f64 / 3e11 * f64::from(1 << (value % 13))).collect()
+}
+
+fn is_host(dev: &Device) -> bool {
+    dev.name() == "serial" || dev.name().starts_with("threads")
 }
 
 fn vector<T: Portable>(dev: &Device, label: &str, values: &[T]) -> Result<Array<T, 1>> {

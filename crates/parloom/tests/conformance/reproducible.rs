@@ -5,7 +5,7 @@ use std::ops::Add;
 use parloom::prelude::*;
 use parloom::{ErrorKind, Result};
 
-use crate::{assert_error, assert_same, noise, vector};
+use crate::{assert_error, assert_same, noise, rough, vector};
 
 // The order that the manual states, written apart from the library's.
 
@@ -44,11 +44,6 @@ fn model_scan<T: Real>(values: &[T]) -> Vec<T> {
     }
     prefixes.extend(values.last().map(|last| prefixes[values.len() - 1] + *last));
     prefixes
-}
-
-/// Numbers of both signs and many sizes, whose sum shows its order.
-fn rough(len: usize) -> Vec<f64> {
-    noise(len, 1 << 40).map(|value| (value - (1 << 39)) as f64 / 3e11 * f64::from(1 << (value % 13))).collect()
 }
 
 fn singles(values: &[f64]) -> Vec<f32> {
@@ -173,6 +168,21 @@ fn sums_in_a_tuple_over_a_box_have_the_same_order() -> Result<()> {
                 })?;
             assert_eq!((single.to_bits(), count, double.to_bits()), expected, "{:?} on {dev}", [n, m, l]);
         }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_sparse_space_is_summed_in_the_order_of_its_visits() -> Result<()> {
+    let (n, m) = (37_usize, 2001_usize);
+    let values = rough(n * m);
+    let stepped: Vec<_> = values.iter().copied().rev().step_by(3).collect();
+    let odd: Vec<_> = (0..n * m).filter(|at| (at / m + at % m) % 2 == 1).map(|at| values[at]).collect();
+    for dev in devices()? {
+        let a = vector(&dev, "a", &values)?;
+        let down = parallel_reduce!(dev, "down", (0..n * m).rev().step_by(3), Sum, |i| a[i])?;
+        let board = parallel_reduce!(dev, "board", Checkerboard::new([0..n, 0..m], 1), Sum, |[i, j]| a[i * m + j])?;
+        assert_eq!([down, board].map(f64::to_bits), [&stepped, &odd].map(|terms| model_sum(terms).to_bits()), "{dev}");
     }
     Ok(())
 }

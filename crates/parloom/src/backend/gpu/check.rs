@@ -3,18 +3,19 @@
 use std::collections::HashSet;
 use std::sync::{Mutex, OnceLock};
 
-use parloom_compiler::reproducible::Mode;
 use parloom_compiler::schedule::Limits;
 
 use super::driver::Compiler;
 use super::{code, lock};
-use crate::backend::program::{Plan, Program};
+use crate::backend::explain::{self, GpuCode};
+use crate::backend::program::Request;
 use crate::error::{Error, ErrorKind, Result};
 
 type Target = (Box<dyn Compiler>, Limits);
 
 pub struct CompileCheck {
-    targets: Vec<Target>,
+    /// Each with its architecture's name.
+    targets: Vec<(String, Target)>,
     /// Each target and kernel, with each set of facts and schedule, that has compiled.
     checked: Mutex<HashSet<String>>,
 }
@@ -27,7 +28,8 @@ impl CompileCheck {
             let named = |name: &str| {
                 let unavailable =
                     |why| format!("cannot compile for `{name}`, which `PARLOOM_CHECK_COMPILE` names: {why}");
-                target(name).map_err(|why| Error::new(ErrorKind::DeviceUnavailable, unavailable(why)))
+                let target = target(name).map_err(|why| Error::new(ErrorKind::DeviceUnavailable, unavailable(why)))?;
+                Ok((name.into(), target))
             };
             let targets =
                 names.to_string_lossy().split_terminator(',').map(str::trim).map(named).collect::<Result<_>>()?;
@@ -37,18 +39,15 @@ impl CompileCheck {
     }
 
     /// Compiles the variant that each GPU would start with, and the one that it would use once the kernel is hot.
-    pub(in crate::backend) fn compile(
-        &self,
-        label: &str,
-        program: &Program,
-        plan: &Plan,
-        mode: Mode,
-        inputs: &[u64],
-    ) -> Result<()> {
-        let launch = program.launch(&plan.facts, plan.quantities, inputs);
-        for (compiler, limits) in &self.targets {
+    pub(in crate::backend) fn compile(&self, request: &Request<'_>) -> Result<()> {
+        let (Request { label, program, plan, mode, .. }, launch) = (*request, request.launch());
+        for (name, (compiler, limits)) in &self.targets {
             for hot in [false, true].into_iter().filter(|hot| !hot || launch.gains_from_specialising()) {
                 let schedule = launch.schedule(limits, mode, hot);
+                if explain::is_wanted(label) {
+                    let (dialect, hot_shape) = (compiler.dialect(), hot.then_some(0));
+                    explain::explain_gpu(request, name, GpuCode { dialect, facts: &plan.facts, schedule, hot_shape });
+                }
                 let key = format!("{} {program:p} {hot} {schedule:?} {:?}", compiler.identity(), plan.facts);
                 if !lock(&self.checked).contains(&key) {
                     let source = code::generate(&**compiler, label, launch, schedule, hot);

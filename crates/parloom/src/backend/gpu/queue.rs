@@ -4,7 +4,6 @@ use std::sync::{Arc, Mutex};
 
 use parloom_compiler::emit::{Memory, Parameter, accumulator_words, unpack_accumulator};
 use parloom_compiler::ir::Pattern;
-use parloom_compiler::reproducible::Mode;
 use parloom_compiler::schedule::{Geometry, Launch};
 use smallvec::SmallVec;
 
@@ -14,7 +13,7 @@ use super::pool::Block;
 use super::reports::{MAILBOX_WORDS, Reports};
 use super::variants::Variant;
 use super::{Gpu, lock};
-use crate::backend::program::{Plan, Program};
+use crate::backend::program::Request;
 use crate::backend::{Arguments, Words};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -94,19 +93,21 @@ impl GpuQueue {
     /// Queues the kernel. If it has an accumulator, waits for that and appends its words.
     pub(in crate::backend) fn launch(
         self: &Arc<Self>,
-        label: &str,
-        program: &'static Program,
-        plan: &Plan,
-        mode: Mode,
+        request: &Request<'_>,
         arguments: &Arguments<'_>,
         accumulator: &mut Words,
     ) -> Result<()> {
+        let Request { label, program, .. } = *request;
         let (gpu, folds, named) = (self.gpu, program.kernel.folds(), |error: Error| error.in_kernel(label));
-        let variant =
-            lock(&program.variants).select(gpu, label, program, plan, mode, &arguments.inputs).map_err(named)?;
-        let launch = program.launch(&variant.facts, plan.quantities, &arguments.inputs);
+        if accumulator_words(folds) > MAILBOX_WORDS {
+            return Err(named(too_large("its reducers hold more than 512 bytes; split it into several launches")));
+        }
+        let variant = lock(&program.variants).select(gpu, request).map_err(named)?;
+        let launch = Launch { facts: &variant.facts, ..request.launch() };
         let geometry = launch.geometry(variant.schedule, gpu.limits());
-        expect_within_limits(&launch, &geometry).map_err(named)?;
+        if geometry.blocks > i32::MAX as u64 {
+            return Err(named(too_large("it needs more than 2^31 blocks; scan it in several launches")));
+        }
         arguments.views.iter().try_for_each(|view| view.allocation.on_gpu().order_on(self))?;
 
         let state = &mut *lock(&self.state);
@@ -185,15 +186,8 @@ impl GpuQueue {
     }
 }
 
-fn expect_within_limits(launch: &Launch<'_>, geometry: &Geometry) -> Result<()> {
-    let too_large = |message| Err(Error::new(ErrorKind::TooLarge, message));
-    if accumulator_words(launch.kernel.folds()) > MAILBOX_WORDS {
-        too_large("its reducers hold more than 512 bytes; split it into several launches")
-    } else if geometry.blocks > i32::MAX as u64 {
-        too_large("it needs more than 2^31 blocks; scan it in several launches")
-    } else {
-        Ok(())
-    }
+fn too_large(message: &str) -> Error {
+    Error::new(ErrorKind::TooLarge, message)
 }
 
 impl Drop for GpuQueue {

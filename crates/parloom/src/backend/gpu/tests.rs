@@ -1,4 +1,4 @@
-//! What the runtime says about a device that lacks something. The driver here accepts every call and runs nothing.
+//! What the runtime says about a device that lacks something. The driver here builds and runs nothing.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use parloom_compiler::schedule::Limits;
 use super::driver::{Address, Compiler, Driver, DriverResult, Function, Grid, Mapped, Properties, Stream};
 use super::{Gpu, GpuQueue};
 use crate::backend::queue::{Queue, Target};
-use crate::{Array, Device, Error, ErrorKind, Result, Sum, parallel_for, parallel_reduce};
+use crate::{Array, Device, Error, ErrorKind, MinLoc, Result, Sum, parallel_for, parallel_reduce, parallel_scan};
 
 const LOG: &str = "line 7: this compiler refuses everything";
 
@@ -68,7 +68,9 @@ impl Driver for Idle {
         copy(Stream, Address, Address, usize);
         upload(Stream, Address, *const u8, usize);
         download(Stream, *mut u8, Address, usize);
-        launch(Stream, Function, Grid, &[u64]);
+    }
+    unsafe fn launch(&self, _: Stream, _: Function, _: Grid, _: &[u64]) -> DriverResult {
+        panic!("a kernel that was not built was launched")
     }
 }
 
@@ -137,11 +139,26 @@ fn a_device_short_of_local_memory_says_so() -> Result<()> {
 }
 
 #[test]
+fn reducers_beyond_the_limit_are_refused_before_they_are_compiled() -> Result<()> {
+    let dev = device("wide", Features::ALL, 1 << 16)?;
+    let places = (MinLoc, MinLoc, MinLoc, MinLoc, MinLoc, MinLoc, MinLoc, MinLoc);
+    let outcome = parallel_reduce!(dev, "vast", 0..4_u64, (places, places, places, places, Sum), |i| {
+        let values = (i, i, i, i, i, i, i, i);
+        (values, values, values, values, i)
+    });
+    assert_refused(outcome, ErrorKind::TooLarge, &["vast", "512 bytes", "several launches"]);
+    Ok(())
+}
+
+#[test]
 fn a_compile_error_comes_back_with_its_log_at_every_launch() -> Result<()> {
     let dev = device("unbuildable", Features::ALL, 1 << 15)?;
     let mut a = Array::<i32, 1>::zeros(&dev, "a", [4])?;
     for _ in 0..3 {
         assert_refused(parallel_for!(dev, "fives", 0..4_usize, |i| a[i] = 5), ErrorKind::Driver, &["fives", LOG]);
+        assert_refused(parallel_reduce!(dev, "sum", 0..4_usize, Sum, |i| a[i]), ErrorKind::Driver, &["sum", LOG]);
+        let scan = parallel_scan!(dev, "scan", 0..4_usize, Sum, |_| 5, |i, before, _| a[i] = before);
+        assert_refused(scan, ErrorKind::Driver, &["scan", LOG]);
     }
     dev.fence()
 }

@@ -4,12 +4,12 @@ use std::sync::{Arc, LazyLock};
 
 use parloom_compiler::analysis::Facts;
 use parloom_compiler::emit::Parameter;
-use parloom_compiler::reproducible::Mode;
 use parloom_compiler::schedule::{Launch, Schedule};
 
 use super::driver::Function;
 use super::{Gpu, code};
-use crate::backend::program::{Plan, Program};
+use crate::backend::explain::{self, GpuCode};
+use crate::backend::program::Request;
 use crate::error::{Error, ErrorKind, Result};
 
 /// Beyond this many variants, a kernel gets one that assumes nothing.
@@ -68,47 +68,45 @@ pub struct Variants {
 }
 
 impl Variants {
-    pub(super) fn select(
-        &mut self,
-        gpu: &'static Gpu,
-        label: &str,
-        program: &Program,
-        plan: &Plan,
-        mode: Mode,
-        inputs: &[u64],
-    ) -> Result<&'static Variant> {
-        let launch = program.launch(&plan.facts, plan.quantities, inputs);
+    pub(super) fn select(&mut self, gpu: &'static Gpu, request: &Request<'_>) -> Result<&'static Variant> {
+        let (Request { label, program, plan, mode, .. }, launch) = (*request, request.launch());
         let shape = self.hot_shape(&launch, SPECIALISE.clone()?);
+        // The variant that assumes nothing takes this schedule too, so that it adds in the same order.
+        let schedule = launch.schedule(gpu.limits(), mode, shape.is_some());
         let find = |compiled: &[&'static Variant], facts: &Arc<Facts>| {
-            let schedule = Launch { facts, ..launch }.schedule(gpu.limits(), mode, shape.is_some());
-            let fits = |variant: &&Variant| {
+            compiled.iter().copied().find(|variant| {
                 std::ptr::eq(variant.gpu, gpu)
                     && (variant.shape, variant.schedule, &variant.facts) == (shape, schedule, facts)
-            };
-            compiled.iter().copied().find(fits).ok_or(schedule)
+            })
         };
         let (mut facts, mut found) = (&plan.facts, find(&self.compiled, &plan.facts));
-        if found.is_err()
+        if found.is_none()
             && shape.is_none()
             && self.compiled.iter().filter(|variant| std::ptr::eq(variant.gpu, gpu)).count() >= MAX_VARIANTS
         {
             facts = self.no_facts.get_or_insert_with(|| Arc::new(Facts::none(&program.kernel)));
             found = find(&self.compiled, facts);
         }
-        found.or_else(|schedule| {
-            let compiler = gpu.driver.compiler();
-            let source = code::generate(compiler, label, Launch { facts, ..launch }, schedule, shape.is_some());
-            gpu.expect_features(source.needs, Launch { facts, ..launch }.fixed_shared_bytes(schedule))?;
-            let shared_bytes = launch.scratch_limit(schedule, gpu.limits()) as u32;
-            let load = |code: &[u8]| {
-                gpu.driver.load(code, &source.entry, &source.parameters, shared_bytes).map_err(|error| gpu.error(error))
-            };
-            let function = code::build(compiler, &source, load)?;
-            let (facts, parameters, can_fail) = (facts.clone(), source.parameters, source.can_fail);
-            let variant = Box::leak(Box::new(Variant { gpu, facts, schedule, shape, function, parameters, can_fail }));
-            self.compiled.push(variant);
-            Ok(variant)
-        })
+        let compiler = gpu.driver.compiler();
+        if explain::is_wanted(label) {
+            let code = GpuCode { dialect: compiler.dialect(), facts, schedule, hot_shape: shape };
+            explain::explain_gpu(request, &gpu.name, code);
+        }
+        if let Some(variant) = found {
+            return Ok(variant);
+        }
+        let launch = Launch { facts, ..launch };
+        let source = code::generate(compiler, label, launch, schedule, shape.is_some());
+        gpu.expect_features(source.needs, launch.fixed_shared_bytes(schedule))?;
+        let shared_bytes = launch.scratch_limit(schedule, gpu.limits()) as u32;
+        let load = |code: &[u8]| {
+            gpu.driver.load(code, &source.entry, &source.parameters, shared_bytes).map_err(|error| gpu.error(error))
+        };
+        let function = code::build(compiler, &source, load)?;
+        let (facts, parameters, can_fail) = (facts.clone(), source.parameters, source.can_fail);
+        let variant = Box::leak(Box::new(Variant { gpu, facts, schedule, shape, function, parameters, can_fail }));
+        self.compiled.push(variant);
+        Ok(variant)
     }
 
     /// Counts the launch towards its shape, and gives that shape if it has repeated for long enough.

@@ -85,6 +85,16 @@ impl<'a> HostLaunch<'a> {
         self.leaf_len.is_some()
     }
 
+    pub(in crate::backend) fn shares(&self) -> usize {
+        self.shares
+    }
+
+    /// The best that the launch's proof allows.
+    #[inline]
+    pub(in crate::backend) fn variant(&self) -> Variant {
+        if self.plan.proven_on_host { Variant::proven() } else { Variant::General }
+    }
+
     /// Each atomic view, with the offset of its private copy among the others.
     fn atomics(&self) -> impl Iterator<Item = (AtomicArgument, usize)> {
         let views = self.views.iter().zip(&self.kernel.tables.views).zip(&self.plan.facts.views);
@@ -202,11 +212,10 @@ impl Share<'_> {
     /// Runs the best variant of `kernel` that the launch's proof allows.
     #[inline]
     pub fn dispatch<R>(&self, kernel: impl FnOnce(Context) -> R) -> R {
-        let variant = if self.launch.plan.proven_on_host { Variant::proven() } else { Variant::General };
         let context =
             Context { proven: false, unit_strides: false, share: self.number, scratch: NonNull::from(&self.scratch) };
         let _running = Running(IN_KERNEL.replace(true));
-        variant.run(context, kernel)
+        self.launch.variant().run(context, kernel)
     }
 }
 

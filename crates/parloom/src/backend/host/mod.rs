@@ -18,6 +18,7 @@ pub use context::Context;
 pub use launch::{HostLaunch, PrivateCopies, Share};
 pub use memory::HostMemory;
 use pool::Pool;
+pub(super) use variant::Variant;
 
 use crate::error::Result;
 

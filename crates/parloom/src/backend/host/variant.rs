@@ -6,7 +6,7 @@
 use super::Context;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Variant {
+pub(in crate::backend) enum Variant {
     General,
     #[cfg(not(target_arch = "x86_64"))]
     Proven,
@@ -14,6 +14,20 @@ pub(super) enum Variant {
     Avx2,
     #[cfg(target_arch = "x86_64")]
     Avx512,
+}
+
+impl Variant {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::General => "general",
+            #[cfg(not(target_arch = "x86_64"))]
+            Self::Proven => "proven",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2 => "AVX2",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512 => "AVX-512",
+        }
+    }
 }
 
 #[inline(always)]

@@ -1,0 +1,81 @@
+//! The report on generated source.
+
+use std::sync::Arc;
+
+use parloom_compiler::analysis::{Facts, Gathering};
+use parloom_compiler::emit::{self, Dialect, InteriorPath, Options};
+use parloom_compiler::ir::Failure;
+use parloom_compiler::schedule::{Launch, Mapping, Schedule, copied_views};
+
+use super::checks::{sites, tallied};
+use super::{Report, counted};
+use crate::backend::program::Request;
+
+/// What decides the source that a kernel gets.
+pub(in crate::backend) struct GpuCode<'a> {
+    pub dialect: Dialect,
+    /// The launch's own, or none at all.
+    pub facts: &'a Arc<Facts>,
+    pub schedule: Schedule,
+    pub hot_shape: Option<usize>,
+}
+
+/// It generates the source again, because one variant may serve several labels.
+#[cold]
+pub(in crate::backend) fn explain_gpu(request: &Request<'_>, device: &str, code: GpuCode<'_>) {
+    let GpuCode { dialect, facts, schedule, hot_shape } = code;
+    let Some(mut report) = Report::begin(request, device, facts, Some((schedule, hot_shape))) else { return };
+    let options = Options { dialect, schedule, specialise: hot_shape.is_some(), label: request.label };
+    let source = emit::generate(Launch { facts, ..request.launch() }, &options);
+    report.line("schedule", &layout(schedule, !request.program.kernel.folds().is_empty()));
+
+    let (removed, remaining) = report.bounds_checks(|site, _| {
+        (!facts.proven[site.0]).then_some("the kernel has too many variants, so this one assumes nothing")
+    });
+    let rewrites = &source.rewrites;
+    let passes = [
+        counted("bounds checks removed", removed),
+        report.on_views("unit stride", facts, |_, view| view.unit_stride),
+        report.on_views("32-bit offsets", facts, |_, view| view.narrow_offsets),
+        report.on_views("atomic updates gathered in registers", facts, |_, view| {
+            matches!(view.gathering, Gathering::Registers { .. })
+        }),
+        report.on_views("atomic updates gathered in shared memory", facts, |view, _| {
+            copied_views(facts).any(|(copied, _)| copied == view)
+        }),
+        counted("multiply-adds fused", rewrites.fused_multiply_adds),
+        counted("`f32` quotients and roots taken in `f64`", rewrites.widened_divisions),
+        counted("barriers placed", rewrites.barriers),
+        options.specialise.then(|| "specialised: the launch's sizes are constants".into()),
+        rewrites.interior.as_ref().map(interior),
+        counted("loops unrolled", rewrites.unrolled_loops),
+    ];
+    report.list("passes", passes.into_iter().flatten());
+    report.list("bounds checks that remain", remaining);
+    let others = sites(&request.program.kernel).into_iter().filter_map(|(id, site)| match site.failure {
+        Failure::Panic(message) if !facts.proven[id.0] => Some(format!("{}: {message}", site.location)),
+        _ => None,
+    });
+    report.list("other checks that remain", tallied(others));
+    report.list("source", source.text[source.kernel_start..].lines().map(String::from));
+    report.print();
+}
+
+fn layout(Schedule { mapping, block, one_launch, .. }: Schedule, folds: bool) -> String {
+    let mapping = match mapping {
+        Mapping::Direct => "a thread for each iteration".into(),
+        Mapping::Strided { .. } => "a bounded grid steps through the iterations".into(),
+        Mapping::Tiled { width, rows } => format!("tiles {width} wide and {} high", block / width * rows),
+        Mapping::Scan { items } => format!("a scan in tiles of {}", block * items),
+        Mapping::OrderedReduce { .. } => "a reduction in the fixed order".into(),
+        Mapping::OrderedScan { items } => format!("a scan in the fixed order, in tiles of {}", block * items),
+        Mapping::Teams { spill: false } => "a block for each team".into(),
+        Mapping::Teams { spill: true } => "a block for each team, with scratch in global memory".into(),
+    };
+    let phases = if folds && !one_launch { ", in several launches" } else { "" };
+    format!("{mapping}, {block} threads to a block{phases}")
+}
+
+fn interior(InteriorPath { steps, decided_tests, rows }: &InteriorPath) -> String {
+    format!("interior without checks: steps {steps:?}, tests decided: {decided_tests}, rows to a thread: {rows}")
+}
