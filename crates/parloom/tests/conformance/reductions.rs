@@ -66,6 +66,68 @@ fn extremes_pass_over_nan_wherever_it_stands() -> Result<()> {
     Ok(())
 }
 
+/// Checks a reduction, a team's reduction, and a scan's prefixes and total, against a serial fold from `empty`.
+fn check_every_pattern<T: Number>(dev: &Device, values: &[T], empty: Summary<T>) -> Result<()> {
+    let mut expected = vec![empty];
+    for (at, &value) in values.iter().enumerate() {
+        let (sum, least, most, first) = expected[at];
+        let better = first.map_or(value.partial_cmp(&value).is_some(), |(low, _)| value < low);
+        let (least, most) = (if value < least { value } else { least }, if value > most { value } else { most });
+        expected.push((sum + value, least, most, if better { Some((value, at)) } else { first }));
+    }
+    let (a, n, all) = (vector(dev, "a", values)?, values.len(), (Sum, Min, Max, MinLoc));
+    let mut out = Array::<(T, T, T, T, usize), 1>::zeros(dev, "out", [n + 1])?;
+    let total = parallel_scan!(dev, "running", 0..n, all, |i| (a[i], a[i], a[i], a[i]), |i, before, _| {
+        let (low, at) = if let Some(first) = before.3 { first } else { (before.1, n) };
+        out[i] = (before.0, before.1, before.2, low, at);
+    })?;
+    parallel_for!(dev, "team", Teams::new(1), |team| {
+        let total = team.reduce(0..n, all, |i| (a[i], a[i], a[i], a[i]));
+        let (low, at) = if let Some(first) = total.3 { first } else { (total.1, n) };
+        team.single(|| out[n + team.index()] = (total.0, total.1, total.2, low, at));
+    })?;
+    let found = out.to_vec()?.into_iter();
+    let found = found.map(|(sum, least, most, low, at)| (sum, least, most, (at < n).then_some((low, at))));
+    // As text, so that NaNs are equal and zeros of two signs are not.
+    let text = |summary| format!("{summary:?} on {dev}");
+    let found: Vec<_> = found.chain([total, summary(dev, values)?]).map(text).collect();
+    assert_same(&found, expected.iter().copied().chain([expected[n]; 2]).map(text));
+    Ok(())
+}
+
+#[test]
+fn identities_nans_and_ties_are_alike_in_reductions_scans_and_teams() -> Result<()> {
+    let (inf, nan) = (f64::INFINITY, f64::NAN);
+    let ties = |len, sign| (0..len).map(|i| sign * f64::from((3 * i + 2) % 7 + 1)).collect();
+    // The empty input follows one that is not, so a stale total would show.
+    let mut inputs: Vec<Vec<f64>> = vec![(1..=20).map(f64::from).collect(), vec![], vec![inf; 5], vec![-inf; 5]];
+    inputs.extend([vec![nan; 70], vec![nan, inf, nan], ties(1000, 1.0), ties(1000, -1.0), ties(20_011, 1.0)]);
+    for order in
+        [[nan, 6.0, -2.0], [nan, -2.0, 6.0], [6.0, nan, -2.0], [-2.0, nan, 6.0], [6.0, -2.0, nan], [-2.0, 6.0, nan]]
+    {
+        inputs.extend([order.to_vec(), order.into_iter().flat_map(|value| [value; 300]).collect()]);
+    }
+    let threads = ["threads:2", "threads:7"].map(Device::open);
+    for dev in [Device::from_env(), Ok(Device::from_env()?.reproducible())].into_iter().chain(threads) {
+        let dev = dev?;
+        for values in &inputs {
+            check_every_pattern(&dev, values, (-0.0, inf, -inf, None))?;
+            let singles: Vec<_> = values.iter().map(|value| *value as f32).collect();
+            check_every_pattern(&dev, &singles, (-0.0, f32::INFINITY, f32::NEG_INFINITY, None))?;
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn an_integer_equal_to_the_identity_still_has_a_place() -> Result<()> {
+    let dev = Device::from_env()?;
+    assert_eq!(summary(&dev, &[i8::MAX; 256])?, (0, i8::MAX, i8::MAX, Some((i8::MAX, 0))));
+    assert_eq!(summary(&dev, &[i8::MIN; 256])?, (0, i8::MIN, i8::MIN, Some((i8::MIN, 0))));
+    assert_eq!(summary(&dev, &[u64::MAX; 5])?, (u64::MAX - 4, u64::MAX, u64::MAX, Some((u64::MAX, 0))));
+    Ok(())
+}
+
 #[test]
 fn ties_go_to_the_first_index_of_a_box() -> Result<()> {
     let dev = Device::from_env()?;
