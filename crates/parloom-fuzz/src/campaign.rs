@@ -1,7 +1,6 @@
 //! What the commands that build do with each batch. Each says whether all was well.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::Mutex;
@@ -18,15 +17,8 @@ use crate::package::{Built, Kernel, Package};
 /// The limit is low enough that a dozen kernels do not miss it by chance.
 const PERCENT_OF_PLANTS_TO_NOTICE: usize = 25;
 
-const BUNDLE_SCRIPT: &str = r#"#!/bin/sh
-# Runs every kernel here on the device that PARLOOM_DEVICE names.
-status=0
-for binary in "$(dirname "$0")"/kernels-*; do "$binary" || status=1; done
-exit $status
-"#;
-
 /// Gives each batch, with its package, to `work`.
-fn each_batch<R: Send>(
+pub fn each_batch<R: Send>(
     selection: &Selection,
     building: &Building,
     work: impl Fn(&Batch, &Package) -> io::Result<R> + Sync,
@@ -44,7 +36,7 @@ fn each_batch<R: Send>(
     })
 }
 
-fn build(package: &Package, kernels: Vec<Kernel>, title: &str) -> io::Result<Built> {
+pub fn build(package: &Package, kernels: Vec<Kernel>, title: &str) -> io::Result<Built> {
     let started = Instant::now();
     let built = package.build(kernels)?;
     built.refusals.iter().for_each(|refusal| println!("{refusal}"));
@@ -123,22 +115,4 @@ pub fn plant(selection: &Selection, building: &Building) -> io::Result<bool> {
     let (noticed, planted) = (noticed.iter().sum::<usize>(), selection.seeds().count());
     println!("{noticed} of {planted} planted faults were noticed, and {PERCENT_OF_PLANTS_TO_NOTICE}% must be");
     Ok(noticed * 100 >= planted * PERCENT_OF_PLANTS_TO_NOTICE)
-}
-
-pub fn bundle(folder: &Path, selection: &Selection, building: &Building) -> io::Result<bool> {
-    if fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) {
-        return Err(io::Error::other(format!("{} is not empty; remove it, or name another folder", folder.display())));
-    }
-    fs::create_dir_all(folder)?;
-    let batches = each_batch(selection, building, |batch, package| {
-        let kernels = batch.kernels(&selection.omitted(), false);
-        let name = format!("kernels-{}", kernels[0].seed);
-        let built = build(package, kernels, &batch.title())?;
-        Ok((built.binary.map_or(Ok(0), |binary| fs::copy(binary, folder.join(name)))?, built.refusals.is_empty()))
-    })?;
-    fs::write(folder.join("run"), BUNDLE_SCRIPT)?;
-    fs::set_permissions(folder.join("run"), fs::Permissions::from_mode(0o755))?;
-    let bytes: u64 = batches.iter().map(|(bytes, _)| bytes).sum();
-    println!("{} holds {:.1} MiB", folder.display(), bytes as f64 / f64::from(1 << 20));
-    Ok(batches.iter().all(|(_, whole)| *whole))
 }

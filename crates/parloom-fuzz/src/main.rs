@@ -1,6 +1,7 @@
 //! Compares random kernels with plain Rust.
 
 mod batch;
+mod bundle;
 mod campaign;
 mod coverage;
 mod generate;
@@ -37,7 +38,7 @@ fn perform(command: Command) -> io::Result<bool> {
         }
         Command::Plant { selection, building } => campaign::plant(&selection, &building),
         Command::Bundle { folder, selection, building } => {
-            Ok(count(&selection)? & campaign::bundle(&folder, &selection, &building)?)
+            Ok(count(&selection)? & bundle::write(&folder, &selection, &building)?)
         }
         Command::Check { file, seed, optimise, running } => campaign::check(&file, seed, optimise, &running.runners),
         Command::Show(selection) => {
