@@ -37,20 +37,25 @@ pub fn expand(Invocation { parloom, pattern, arguments }: &Invocation) -> Result
     let (reducer, closures) = rest.split_at(reducers);
 
     let private = quote!(#parloom::__private);
-    let mut translator = Translator::for_kernel(private.clone(), SpaceSyntax::of(space));
-    let mut bodies = Vec::new();
-    for (closure, &arity) in closures.iter().zip(arities) {
-        match ungrouped(closure) {
-            Expr::Closure(closure) if closure.inputs.len() == arity => bodies.push(translator.kernel_body(closure)?),
-            _ => return Err(Error::new_spanned(closure, format!("{expected}, with the closure written in place"))),
-        }
+    let translate = |captured_whole| {
+        let mut translator = Translator::for_kernel(private.clone(), SpaceSyntax::of(space), captured_whole);
+        let bodies = closures.iter().zip(arities).map(|(closure, &arity)| match ungrouped(closure) {
+            Expr::Closure(closure) if closure.inputs.len() == arity => translator.kernel_body(closure),
+            _ => Err(Error::new_spanned(closure, format!("{expected}, with the closure written in place"))),
+        });
+        bodies.collect::<Result<Vec<_>>>().map(|bodies| (translator, bodies))
+    };
+    let (mut translator, mut bodies) = translate(Vec::new())?;
+    let overlapping = translator.overlapping_captures();
+    if !overlapping.is_empty() {
+        (translator, bodies) = translate(overlapping)?;
     }
-    let race_checks = translator.race_checks(space, &hidden("space"))?;
+    let race_checks = translator.race_checks(&hidden("space"))?;
 
-    let (context, opened) = (hidden("context"), translator.capture_pattern());
+    let (context, opened, lend) = (hidden("context"), translator.capture_pattern(), translator.lend_captures());
     let closures = bodies.iter().map(|body| {
         let (parameters, output, body) = (&body.parameters, &body.output, &body.host);
-        quote!(#[inline(always)] move |#context: #private::Context, #opened, #parameters| #output { #body })
+        quote!(#[inline(always)] move |#context: #private::Context, #opened, #parameters| #output { #lend #body })
     });
     let (preamble, captures) = (translator.preamble(), translator.capture_values());
     let definition = translator.definition(quote!(Value), bodies.iter().map(|body| &body.tree));
@@ -62,6 +67,7 @@ pub fn expand(Invocation { parloom, pattern, arguments }: &Invocation) -> Result
             (#device_, #label_, #space_, #(#reducer_)*) => {
                 #preamble
                 #race_checks
+                #[allow(unreachable_code)]
                 let #kernel = #private::#pattern(#space_, #(#reducer_,)* #captures, #(#closures,)* move || #definition);
                 // SAFETY: the closures and the definition were made from the same tokens.
                 unsafe {

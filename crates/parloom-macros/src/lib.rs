@@ -7,7 +7,6 @@
 
 mod derive;
 mod kernel;
-mod operator;
 mod portable;
 mod translate;
 
@@ -20,7 +19,7 @@ pub fn kernel(input: TokenStream) -> TokenStream {
     kernel::expand(&parse_macro_input!(input)).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
-/// Makes a function, or the functions of an `impl` block, callable from kernels.
+/// Makes a function, an `impl` block or a trait callable from kernels, or lets kernels use a struct that holds views.
 #[proc_macro_attribute]
 pub fn portable(options: TokenStream, item: TokenStream) -> TokenStream {
     let item: syn::Item = parse_macro_input!(item);
@@ -30,7 +29,14 @@ pub fn portable(options: TokenStream, item: TokenStream) -> TokenStream {
     expanded.unwrap_or_else(with_item).into()
 }
 
-/// Makes a struct of portable fields a kernel value and an array element.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn extension(header: TokenStream, block: TokenStream) -> TokenStream {
+    let expanded = portable::extension(&header.into(), &parse_macro_input!(block));
+    expanded.unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Makes a struct or enum of portable fields a kernel value.
 #[proc_macro_derive(Portable)]
 pub fn derive_portable(input: TokenStream) -> TokenStream {
     derive::expand(&parse_macro_input!(input)).unwrap_or_else(syn::Error::into_compile_error).into()

@@ -3,22 +3,37 @@
 pub use crate::array::coordinate;
 pub use crate::backend::{Context, Programs, Words};
 pub use crate::irregular::races;
+pub use crate::kernel::diagnostics::*;
+pub use crate::kernel::library::functions::Standard;
+pub use crate::kernel::library::iterable;
+pub use crate::kernel::message::message;
 pub use crate::kernel::{
-    Binder, CallableOnHost, Called, Describe, Name, Operands, Operator, Slot, assert_portable, called, counted,
-    definition, device, inlined, label, launch, op, parallel_for, parallel_reduce, parallel_scan,
+    Aggregate, Bundle, Called, Capture, Describe, Equality, Key, Name, Operands, Operator, Part, Slot, Structural,
+    Table, call, called, device, inlined, label, launch, op, parallel_for, parallel_reduce, parallel_scan, part,
+    record, resolve_enum_equality,
 };
-pub use crate::value::PortableTypesCannotImplementDeref;
+pub use crate::value::enums;
+pub use parloom_compiler::scalar::Scalar;
 pub use parloom_compiler::syntax;
 pub use parloom_macros::kernel;
 
 pub mod tree {
     pub use parloom_compiler::ir::{Binary, Compare, Unary};
-    pub use parloom_compiler::syntax::{Arm, Checking, Expr, Function, Member, Operator, Pattern, Receiver, Statement};
+    pub use parloom_compiler::syntax::{
+        Arm, Binding, Bound, Checking, Expr, Function, Member, Operator, Origin, Pattern, Receiver, Statement, Stream,
+        Variant,
+    };
 }
 
 /// The traits whose methods a kernel's host code calls.
 pub mod methods {
-    pub use crate::array::{HostSlice as _, LocalArray as _};
+    pub use crate::array::HostSlice as _;
+    pub use crate::kernel::diagnostics::{PlainFunction as __ParloomCallee, Twin as _};
+    pub use crate::kernel::library::traits::*;
+    pub use crate::kernel::message::Printed as _;
     pub use crate::kernel::numeric::traits::*;
-    pub use crate::kernel::{CaptureReference as _, CaptureValue as _};
+    pub use crate::kernel::{
+        Aggregate as _, CaptureArrays as _, CaptureBundle as _, CaptureBundleCopy as _, CaptureReference as _,
+        CaptureValue as _, Lend as _, WriteArrays as _, WriteBundle as _,
+    };
 }

@@ -191,8 +191,8 @@ impl<'k, 't> Ranges<'k, 't> {
             Stmt::Scope(label, body) => return self.scope(*label, body),
             Stmt::Region(region) => return self.under(Vec::new(), |this| (this.team_region(region), false)).0,
             Stmt::Scratch(view) => self.scratch(*view),
-            Stmt::Atomic { .. } => extra = 16,
-            Stmt::SetLocal { .. } | Stmt::Barrier => {}
+            Stmt::Atomic { .. } | Stmt::Print(..) => extra = 16,
+            Stmt::SetLocal { .. } | Stmt::Raise(..) | Stmt::Barrier => {}
         }
         // A result that nothing is known of gets its variable here, so that variables stay in order of definition.
         for value in statement.defined().into_iter().filter(|value| self.kernel.tables.values[value.0].is_integer()) {

@@ -9,6 +9,7 @@ mod expression;
 mod linear;
 mod mapping;
 mod memory;
+mod message;
 mod ordered;
 mod parameter;
 mod phases;
@@ -21,16 +22,13 @@ use std::fmt::Write;
 
 pub use collective::{accumulator_words, unpack_accumulator};
 pub use dialect::{Dialect, Features};
+pub use message::{FAULT_WORDS, LOG_WORDS};
 pub use parameter::{Memory, Number, Parameter};
 pub use rewrites::{InteriorPath, Rewrites};
 
 use crate::analysis::Facts;
 use crate::ir::{Block, Fold, Kernel, Label, Operand, Stmt, ValueId, ViewId};
 use crate::schedule::{Launch, Rounding, Schedule};
-
-/// The words of the record that a failed check leaves: the launch's serial number, the site, the index and the
-/// extent. The serial number is written last, and is never zero.
-pub const FAULT_WORDS: usize = 4;
 
 /// Appends a formatted line to the kernel's body.
 macro_rules! put {

@@ -16,7 +16,7 @@ pub enum Parameter {
     Number(Number, Scalar),
     /// 32 bits that no earlier launch with the same slots and mailbox had. Never zero.
     Epoch,
-    /// 64 bits that identify the launch in a fault record. Never zero.
+    /// 64 bits that identify the launch in a fault record or the log. Never zero.
     Serial,
     /// 32 bits: which of the [`crate::schedule::Geometry::phases`] this launch is.
     Phase,
@@ -51,6 +51,8 @@ pub enum Memory {
     Mailbox,
     /// Read by the host. See [`super::FAULT_WORDS`].
     Fault,
+    /// Read by the host. See [`super::LOG_WORDS`].
+    Log,
 }
 
 /// A number that follows from a launch's inputs.
@@ -133,7 +135,7 @@ impl Emitter<'_> {
         let declaration = match memory {
             Memory::Control => "PL_GLOBAL u32*",
             Memory::Spill => "PL_GLOBAL u8*",
-            Memory::Slots | Memory::Mailbox | Memory::Fault => "PL_GLOBAL u64*",
+            Memory::Slots | Memory::Mailbox | Memory::Fault | Memory::Log => "PL_GLOBAL u64*",
         };
         self.parameter(Parameter::Memory(memory), declaration)
     }

@@ -1,7 +1,7 @@
 //! Statements and control flow.
 
 use super::expression::c_type;
-use super::{Abandon, Emitter, Memory, Parameter, put};
+use super::{Abandon, Emitter, put};
 use crate::ir::{Block, End, Operand, SiteId, Stmt, Test, ValueId};
 use crate::scalar::Scalar;
 
@@ -53,6 +53,8 @@ impl Emitter<'_> {
             }
             Stmt::Atomic { result, op, ref access, operand } => self.atomic(result, op, access, operand),
             Stmt::Check(site, test) => self.check(site, test),
+            Stmt::Raise(site, ref arguments) => self.raise(site, arguments),
+            Stmt::Print(print, ref arguments) => self.print(print, arguments),
             Stmt::If { condition, ref then, ref otherwise, ref results } => {
                 self.branch(condition, then, otherwise, results)
             }
@@ -95,9 +97,7 @@ impl Emitter<'_> {
             Test::NoOverflow(op, a, b) => (self.no_overflow(op, a, b), "0, 0".into()),
             Test::Holds(condition) => (self.operand(condition), "0, 0".into()),
         };
-        self.need_helper(include_str!("c/fault.h").into());
-        let (control, record) = (self.memory(Memory::Control), self.memory(Memory::Fault));
-        let serial = self.parameter(Parameter::Serial, "u64");
+        let [control, record, serial] = self.fault_channels();
         put!(self, "if (!({passes})) {{");
         put!(self, "pl_fail({control}, {record}, {serial}, {}, {details});", site.0);
         if let Some(flag) = self.abandon.flag.clone() {

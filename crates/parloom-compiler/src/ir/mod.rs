@@ -14,7 +14,7 @@ pub use statement::{Block, End, Region, RegionAxis, RegionKind, Stmt, Test};
 
 use crate::refusal::Location;
 use crate::scalar::Scalar;
-use crate::syntax::{Checking, Promise, Type};
+use crate::syntax::{Checking, Format, Promise, Stream, Type};
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident),* $(,)?) => {$(
@@ -34,6 +34,7 @@ ids! {
     ViewId,
     /// A check that can fail.
     SiteId,
+    PrintId,
     /// A scope that can be left early.
     Label,
 }
@@ -91,6 +92,8 @@ pub struct Tables {
     /// The captured views in order, then scratch.
     pub views: Vec<View>,
     pub sites: Vec<Site>,
+    /// What the kernel may print, and where.
+    pub prints: Vec<(Stream, Format)>,
     pub labels: usize,
     pub checkerboards: Vec<Checkerboard>,
 }
@@ -145,6 +148,8 @@ pub enum Failure {
         index: Scalar,
     },
     Panic(&'static str),
+    /// A `panic!` of the kernel's own.
+    Raised(Format),
 }
 
 impl Tables {

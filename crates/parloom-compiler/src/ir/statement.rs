@@ -1,6 +1,6 @@
 //! Statements and blocks.
 
-use super::{Access, AtomicOp, Binary, Fold, Label, LocalId, Op, Operand, SiteId, ValueId, ViewId};
+use super::{Access, AtomicOp, Binary, Fold, Label, LocalId, Op, Operand, PrintId, SiteId, ValueId, ViewId};
 
 /// A value is visible from its statement to the end of its block.
 #[derive(Clone, Debug)]
@@ -35,6 +35,9 @@ pub enum Stmt {
     },
     /// Records an error and abandons the iteration unless the test passes.
     Check(SiteId, Test),
+    /// Records an error with the arguments of its message. A check that always fails follows.
+    Raise(SiteId, Vec<Operand>),
+    Print(PrintId, Vec<Operand>),
     If {
         condition: Operand,
         then: Block,

@@ -6,7 +6,7 @@ use super::{Access, Block, End, Op, Operand, Stmt, Test, ValueId};
 macro_rules! traversals {
     ($operands:ident, $blocks:ident, $defined:ident, $iter:ident $(, $mutable:tt)?) => {
         impl Access {
-            fn $operands(&$($mutable)? self) -> impl Iterator<Item = &$($mutable)? Operand> {
+            pub fn $operands(&$($mutable)? self) -> impl Iterator<Item = &$($mutable)? Operand> {
                 self.indices.$iter().chain([&$($mutable)? self.byte_offset])
             }
         }
@@ -31,6 +31,7 @@ macro_rules! traversals {
                     | Self::For { start: a, end: b, .. }
                     | Self::Check(_, Test::InBounds { index: a, extent: b } | Test::NoOverflow(_, a, b)) => vec![a, b],
                     Self::Check(_, Test::Holds(condition)) | Self::If { condition, .. } => vec![condition],
+                    Self::Raise(_, arguments) | Self::Print(_, arguments) => arguments.$iter().collect(),
                     Self::Region(region) => {
                         region.axes.$iter().flat_map(|axis| [&$($mutable)? axis.start, &$($mutable)? axis.end]).collect()
                     }

@@ -28,13 +28,11 @@ impl Lowering<'_> {
         Ok((block, result))
     }
 
-    /// The scalars of a value that passes through run-time control flow.
+    /// The scalars of a value that holds nothing else.
     pub(super) fn data(&self, value: &Value) -> Lowered<Vec<Operand>> {
         match value.scalars() {
             Some(scalars) => Ok(scalars),
-            None => {
-                self.refuse("a view, closure or `&mut` cannot be chosen at run time; use it inside each branch instead")
-            }
+            None => self.refuse("this needs plain numbers; write `*` before a `&mut`"),
         }
     }
 

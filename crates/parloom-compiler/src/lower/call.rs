@@ -1,13 +1,12 @@
 //! Calls, all of which are inlined.
 
-use std::collections::HashMap;
-
 use super::control::Target;
 use super::place::Place;
+use super::value::Bounds;
 use super::{Frame, Lowered, Lowering, Value};
-use crate::ir::{Access, AtomicOp, Binary, InputId, Op, Operand, Stmt};
+use crate::ir::{Access, AtomicOp, Binary, Compare, InputId, Op, Operand, Stmt};
 use crate::scalar::{Constant, Scalar};
-use crate::syntax::{Builtin, Callee, Checking, Definition, Expr, Receiver, Resolved, Slot, Type};
+use crate::syntax::{Builtin, Callee, Checking, Definition, Expr, Iteration, Origin, Receiver, Resolved, Slot, Type};
 
 impl<'d> Lowering<'d> {
     pub(super) fn call(
@@ -21,9 +20,15 @@ impl<'d> Lowering<'d> {
         let Resolved::Function(callee) = self.resolved(callee) else { unreachable!("the slot holds a function") };
         let mut values = Vec::new();
         for (position, argument) in arguments.iter().enumerate() {
+            let is_receiver = method && position == 0;
             values.push(match callee {
-                Callee::Builtin(_) => self.value(argument)?,
-                Callee::Portable(definition) if method && position == 0 => match definition.function.receiver {
+                // The items are read where they are used: the borrow keeps them from changing.
+                Callee::Builtin(Builtin::Iteration(Iteration::Iter | Iteration::IterMut)) => {
+                    self.place(argument).and_then(|place| self.borrow_for_items(callee, place))?
+                }
+                Callee::Builtin(Builtin::Iteration(_)) => self.expr(argument)?,
+                Callee::Builtin(_) | Callee::Refused(_) => self.value(argument)?,
+                Callee::Portable(definition) if is_receiver => match definition.function.receiver {
                     Receiver::Value => self.value(argument)?,
                     Receiver::Mutable => self.place(argument).and_then(|place| self.borrow_mut(place))?,
                 },
@@ -31,21 +36,28 @@ impl<'d> Lowering<'d> {
             });
         }
         self.line = line;
+        self.apply(callee, values, checking)
+    }
+
+    fn borrow_for_items(&mut self, callee: &Callee, array: Place) -> Lowered {
         match callee {
-            Callee::Portable(definition) => self.inline(definition, values, checking),
-            Callee::Builtin(builtin) => self.builtin(*builtin, &values),
+            Callee::Builtin(Builtin::Iteration(Iteration::IterMut)) => self.borrow_mut(array),
+            _ => Ok(Value::MutRef(Box::new(array))),
         }
     }
 
-    pub(super) fn inline(&mut self, definition: &'d Definition, arguments: Vec<Value>, checking: Checking) -> Lowered {
-        // An operator that reaches itself is given no body there. Other recursion does not compile.
-        if definition.function.bodies.is_empty() {
-            return self
-                .refuse("a portable operator cannot use itself, because calls are inlined; use a loop or a helper");
+    pub(super) fn apply(&mut self, callee: &'d Callee, arguments: Vec<Value>, checking: Checking) -> Lowered {
+        match callee {
+            Callee::Portable(definition) => self.inline(definition, arguments, checking),
+            Callee::Builtin(builtin) => self.builtin(*builtin, &arguments),
+            Callee::Refused(reason) => self.refuse(reason),
         }
+    }
+
+    fn inline(&mut self, definition: &'d Definition, arguments: Vec<Value>, checking: Checking) -> Lowered {
         let host = if checking == Checking::Always { checking } else { self.frames[self.frame].host };
-        self.frames.push(Frame { definition, variables: HashMap::new(), host });
-        self.in_frame(self.frames.len() - 1, |this| {
+        let caller = (definition.function.origin == Origin::Library).then(|| self.location());
+        self.in_frame(Frame { caller, ..Frame::of(definition, host) }, |this| {
             this.line = definition.function.line;
             this.call_body(&definition.function.bodies[0], arguments)
         })
@@ -57,11 +69,12 @@ impl<'d> Lowering<'d> {
     }
 
     pub(super) fn call_closure(&mut self, closure: &Value, arguments: Vec<Value>) -> Lowered {
-        let Value::Closure { frame, parameters, body } = *closure else { return self.untranslatable() };
+        let Value::Closure { frame, parameters, body } = self.read(Place::Value(closure.clone()).followed())? else {
+            return self.untranslatable();
+        };
         // Each call binds its own names, because two calls of one closure can be live at once.
-        let Frame { definition, ref variables, host } = self.frames[frame];
-        self.frames.push(Frame { definition, variables: variables.clone(), host });
-        self.in_frame(self.frames.len() - 1, |this| {
+        let Frame { definition, host, caller, .. } = self.frames[frame];
+        self.in_frame(Frame { parent: Some(frame), caller, ..Frame::of(definition, host) }, |this| {
             for (parameter, argument) in parameters.iter().zip(arguments) {
                 this.bind(parameter, Place::Value(argument))?;
             }
@@ -69,8 +82,9 @@ impl<'d> Lowering<'d> {
         })
     }
 
-    fn in_frame(&mut self, frame: usize, fill: impl FnOnce(&mut Self) -> Lowered) -> Lowered {
-        let caller = (std::mem::replace(&mut self.frame, frame), self.line);
+    fn in_frame(&mut self, frame: Frame<'d>, fill: impl FnOnce(&mut Self) -> Lowered) -> Lowered {
+        self.frames.push(frame);
+        let caller = (std::mem::replace(&mut self.frame, self.frames.len() - 1), self.line);
         let result = fill(self);
         (self.frame, self.line) = caller;
         result
@@ -78,12 +92,16 @@ impl<'d> Lowering<'d> {
 
     fn builtin(&mut self, builtin: Builtin, arguments: &[Value]) -> Lowered {
         match (builtin, arguments) {
+            (Builtin::Iteration(method), _) => self.iteration(method, arguments),
+            (Builtin::Identity, [value]) => Ok(value.clone()),
+            (_, [Value::Choice(position, options), rest @ ..]) => self.switch(*position, options, &|this, option| {
+                this.builtin(builtin, &[std::slice::from_ref(option), rest].concat())
+            }),
             (Builtin::Numeric(method), _) => {
                 let operands = self.data(&Value::Array(arguments.to_vec()))?;
                 self.numeric_method(method, &operands)
             }
             (Builtin::Irregular(method), _) => self.irregular(method, arguments),
-            (Builtin::Identity, [value]) => Ok(value.clone()),
             (Builtin::Shape, [Value::View(view)]) => {
                 Ok(Value::Array(self.tables.views[view.0].extents.iter().copied().map(Value::Scalar).collect()))
             }
@@ -93,6 +111,20 @@ impl<'d> Lowering<'d> {
             }
             (Builtin::Len, [Value::Array(items)]) => Ok(Value::Scalar(Operand::usize(items.len()))),
             (Builtin::Len, [Value::Tokens(count)]) => Ok(Value::Scalar(Operand::Input(*count))),
+            (Builtin::Len | Builtin::Ends, [range]) => {
+                let Some(bounds @ Bounds { start, end, inclusive }) = range.as_range() else {
+                    return self.untranslatable();
+                };
+                if matches!(builtin, Builtin::Ends) {
+                    return Ok(Value::tuple([start, end].map(Value::Scalar)));
+                }
+                let any = self.compare(if inclusive { Compare::Le } else { Compare::Lt }, start, end);
+                self.branch(
+                    any,
+                    |this| Ok(Value::Scalar(this.len_of(bounds))),
+                    |_| Ok(Value::Scalar(Operand::usize(0))),
+                )
+            }
             (Builtin::Atomic(op), [Value::AtomicCell(access), rest @ ..]) => self.atomic(op, access, rest.first()),
             (Builtin::WithToken, [Value::Tokens(count), closure]) => self.with_token(*count, closure),
             (_, [Value::Team, rest @ ..]) => self.team_method(builtin, rest),

@@ -2,75 +2,104 @@
 
 use super::place::Place;
 use super::{Lowered, Lowering, Stop, Value};
-use crate::ir::{Block, End, Label, Operand, Stmt, ValueId};
-use crate::syntax::{Arm, Node, Pattern, Statement};
+use crate::ir::{Block, Compare, End, Label, Local, Op, Operand, Stmt, ValueId};
+use crate::syntax::{Node, Pattern, Statement};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Target {
     Break(u32),
     Continue(u32),
     Return,
+    /// Past the loop over an iterator.
+    Exhausted,
+    /// To that loop's next trip.
+    NextItem,
 }
 
 /// A scope that is open while its contents are lowered.
 pub(super) struct Exit {
     target: Target,
-    /// Set by the first jump, with the variable that takes the scope's value.
-    taken: Option<(Label, Place)>,
+    /// What each jump carries. Until the scope closes, each jump has a label of its own.
+    jumps: Vec<(Label, Value)>,
 }
 
 impl Lowering<'_> {
     /// Lowers `fill` so that it can jump to `target`. Where it never does, no scope is made.
     pub(super) fn exitable(&mut self, target: Target, fill: impl FnOnce(&mut Self) -> Lowered) -> Lowered {
-        self.exits.push(Exit { target, taken: None });
-        let mut value = None;
-        let block = self.block(|this| {
-            let result = value.insert(fill(this)?);
-            if let Some(Exit { taken: Some((_, place)), .. }) = this.exits.last() {
-                this.write(&place.clone(), result)?;
-            }
-            Ok(Vec::new())
-        })?;
-        match self.exits.pop().and_then(|exit| exit.taken) {
-            Some((label, place)) => {
-                self.statements.push(Stmt::Scope(label, block));
-                self.read(place)
-            }
-            None => {
-                self.statements.extend(block.statements);
-                value.ok_or(Stop::Diverged(block.end))
-            }
+        let first_inside = ValueId(self.tables.values.len());
+        self.exits.push(Exit { target, jumps: Vec::new() });
+        let (mut block, value) = self.arm(fill)?;
+        let mut jumps = self.exits.pop().expect("it was pushed above").jumps;
+        if jumps.is_empty() {
+            self.statements.extend(block.statements);
+            return value.ok_or(Stop::Diverged(block.end));
         }
+        let scope = self.tables.new_label();
+        if let Some(value) = value {
+            block.end = End::Break(scope);
+            jumps.push((scope, value));
+        }
+        let joined = self.join(first_inside, &jumps.iter().map(|(_, value)| value).collect::<Vec<_>>())?;
+        let types = joined.results.iter().map(|result| self.tables.values[result.0]).collect::<Vec<_>>();
+        let locals: Vec<_> = types.into_iter().map(|ty| self.tables.new_local(Local { ty, len: 1 })).collect();
+        let index = Operand::usize(0);
+        block.edit_blocks(&mut |block| {
+            let End::Break(label) = block.end else { return };
+            if let Some(jump) = jumps.iter().position(|(own, _)| *own == label) {
+                let sets = locals.iter().zip(&joined.rows[jump]);
+                block.statements.extend(sets.map(|(&local, &value)| Stmt::SetLocal { local, index, value }));
+                block.end = End::Break(scope);
+            }
+        });
+        if jumps.last().is_some_and(|(label, _)| *label == scope) {
+            block.end = End::Yield(Vec::new());
+        }
+        self.statements.push(Stmt::Scope(scope, block));
+        let gets = joined.results.iter().zip(locals);
+        self.statements.extend(gets.map(|(result, local)| Stmt::Let(*result, Op::GetLocal { local, index })));
+        Ok(joined.value)
     }
 
-    fn jump(&mut self, target: Target, value: &Value) -> Lowered {
-        let depth = self.exits.iter().rposition(|exit| exit.target == target).expect("rustc resolved the label");
-        self.data(value)?;
-        let (label, place) = match &self.exits[depth].taken {
-            Some(taken) => taken.clone(),
-            None => (self.tables.new_label(), self.declare(value)),
-        };
-        self.write(&place, value)?;
-        self.exits[depth].taken = Some((label, place));
+    /// A block that yields nothing yet, and its value unless control never gets there.
+    fn arm(&mut self, fill: impl FnOnce(&mut Self) -> Lowered) -> Lowered<(Block, Option<Value>)> {
+        let mut value = None;
+        let block = self.block(|this| {
+            value = Some(fill(this)?);
+            Ok(Vec::new())
+        })?;
+        Ok((block, value))
+    }
+
+    pub(super) fn jump(&mut self, target: Target, value: Value) -> Lowered {
+        let label = self.tables.new_label();
+        let exit = self.exits.iter_mut().rfind(|exit| exit.target == target).expect("rustc resolved the label");
+        exit.jumps.push((label, value));
         Err(Stop::Diverged(End::Break(label)))
     }
 
+    pub(super) fn jump_unless(&mut self, condition: Operand, target: Target) -> Lowered<()> {
+        if condition == Operand::bool(true) {
+            return Ok(());
+        }
+        self.branch(condition, |_| Ok(Value::UNIT), |this| this.jump(target, Value::UNIT)).map(drop)
+    }
+
     pub(super) fn in_loop(&self) -> bool {
-        self.exits.iter().any(|exit| matches!(exit.target, Target::Continue(_)))
+        self.exits.iter().any(|exit| matches!(exit.target, Target::Continue(_) | Target::NextItem))
     }
 
     pub(super) fn break_(&mut self, label: u32, value: Option<Node>) -> Lowered {
         let value = self.optional(value)?;
-        self.jump(Target::Break(label), &value)
+        self.jump(Target::Break(label), value)
     }
 
     pub(super) fn continue_(&mut self, label: u32) -> Lowered {
-        self.jump(Target::Continue(label), &Value::UNIT)
+        self.jump(Target::Continue(label), Value::UNIT)
     }
 
     pub(super) fn return_(&mut self, value: Option<Node>) -> Lowered {
         let value = self.optional(value)?;
-        self.jump(Target::Return, &value)
+        self.jump(Target::Return, value)
     }
 
     pub(super) fn block_expr(
@@ -103,12 +132,56 @@ impl Lowering<'_> {
         then: impl FnOnce(&mut Self) -> Lowered,
         otherwise: impl FnOnce(&mut Self) -> Lowered,
     ) -> Lowered {
-        let (then, then_value) = self.value_block(then)?;
-        let (otherwise, other_value) = self.value_block(otherwise)?;
-        let mut results = Vec::new();
-        let value = then_value.or(other_value).map(|like| self.fresh(&like, &mut results));
+        let first_inside = ValueId(self.tables.values.len());
+        let ((mut then, then_value), (mut otherwise, other_value)) = (self.arm(then)?, self.arm(otherwise)?);
+        let (mut results, mut after) = (Vec::new(), Vec::new());
+        let value = match (then_value, other_value) {
+            (Some(a), Some(b)) => {
+                let joined = self.join(first_inside, &[&a, &b])?;
+                [then.end, otherwise.end] = [0, 1].map(|arm| End::Yield(joined.rows[arm].clone()));
+                results = joined.results;
+                Some(joined.value)
+            }
+            // The only arm that finishes goes after the branch, so that all its values stay in scope.
+            (a, b) => {
+                if a.is_some() || b.is_some() {
+                    after = std::mem::take(if a.is_some() { &mut then.statements } else { &mut otherwise.statements });
+                }
+                a.or(b)
+            }
+        };
         self.statements.push(Stmt::If { condition, then, otherwise, results });
+        self.statements.extend(after);
         value.ok_or(Stop::Diverged(End::Unreachable))
+    }
+
+    /// Lowers each option in a branch of its own, and runs the one at `position`.
+    pub(super) fn switch<T>(
+        &mut self,
+        position: Operand,
+        options: &[T],
+        lower: &dyn Fn(&mut Self, &T) -> Lowered,
+    ) -> Lowered {
+        self.switch_from(0, position, options, lower)
+    }
+
+    fn switch_from<T>(
+        &mut self,
+        first: usize,
+        position: Operand,
+        options: &[T],
+        lower: &dyn Fn(&mut Self, &T) -> Lowered,
+    ) -> Lowered {
+        if let [only] = options {
+            return lower(self, only);
+        }
+        let (low, high) = options.split_at(options.len() / 2);
+        let is_low = self.compare(Compare::Lt, position, Operand::usize(first + low.len()));
+        self.branch(
+            is_low,
+            |this| this.switch_from(first, position, low, lower),
+            |this| this.switch_from(first + low.len(), position, high, lower),
+        )
     }
 
     /// A value shaped like `like`, made of new scalars that are appended to `results`.
@@ -120,46 +193,21 @@ impl Lowering<'_> {
         })
     }
 
-    pub(super) fn arms(&mut self, scrutinee: &Place, arms: &'static [Arm]) -> Lowered {
-        let Some((arm, later)) = arms.split_first() else { return Err(Stop::Diverged(End::Unreachable)) };
-        // rustc has shown that some arm matches, so the last needs no test.
-        let mut matched = if later.is_empty() { Operand::bool(true) } else { self.test(&arm.pattern, scrutinee)? };
-        self.bind(&arm.pattern, scrutinee.clone())?;
-        if later.is_empty() {
-            return self.expr(&arm.body);
-        }
-        if let Some(guard) = &arm.guard {
-            let guarded = self.branch(matched, |this| this.expr(guard), |_| Ok(Value::Scalar(Operand::bool(false))))?;
-            matched = self.data(&guarded)?[0];
-        }
-        self.branch(matched, |this| this.expr(&arm.body), |this| this.arms(scrutinee, later))
-    }
-
-    pub(super) fn for_loop(&mut self, label: u32, pattern: &'static Pattern, range: Node, body: Node) -> Lowered {
-        let Some(bounds) = self.value(range)?.as_range() else { return self.untranslatable() };
-        let index = self.tables.new_value(self.tables.type_of(bounds.start));
+    pub(super) fn for_loop(&mut self, label: u32, pattern: &'static Pattern, items: Node, body: Node) -> Lowered {
+        let items = self.expr(items)?;
         self.exitable(Target::Break(label), |this| {
-            this.trip(pattern, Value::Scalar(Operand::Value(index)), label, body).map(|body| {
-                let (start, end, inclusive) = (bounds.start, bounds.end, bounds.inclusive);
-                this.statements.push(Stmt::For { index, start, end, inclusive, body });
-                Value::UNIT
+            this.for_each_item(&items, &mut |this, item| {
+                this.bind(pattern, Place::Value(item))?;
+                this.exitable(Target::Continue(label), |this| this.expr(body))
             })
         })
     }
 
     pub(super) fn endless_loop(&mut self, label: u32, body: Node) -> Lowered {
         self.exitable(Target::Break(label), |this| {
-            let body = this.trip(&Pattern::Wild, Value::UNIT, label, body)?;
+            let (body, _) = this.arm(|this| this.exitable(Target::Continue(label), |this| this.expr(body)))?;
             this.statements.push(Stmt::Loop(body));
             Err(Stop::Diverged(End::Unreachable))
-        })
-    }
-
-    /// One trip of a loop.
-    fn trip(&mut self, pattern: &'static Pattern, item: Value, label: u32, body: Node) -> Lowered<Block> {
-        self.block(|this| {
-            this.bind(pattern, Place::Value(item))?;
-            this.exitable(Target::Continue(label), |this| this.expr(body)).map(|_| Vec::new())
         })
     }
 }

@@ -1,18 +1,17 @@
 //! Expressions.
 
 use super::place::Place;
-use super::value::{END, LAST, START};
+use super::value::{END, LAST, START, member_of};
 use super::{Lowered, Lowering, Value};
-use crate::ir::{Binary, Compare, Operand, Unary};
+use crate::ir::{Binary, Compare, Operand};
 use crate::scalar::Constant;
-use crate::syntax::{Callee, Checking, Expr, Member, Node, Operator, Resolved, Slot, Type};
+use crate::syntax::{Checking, Constructor, Expr, Member, Node, Operator, Resolved, Slot, Type};
 
 impl Lowering<'_> {
     pub(super) fn expr(&mut self, expr: &'static Expr) -> Lowered {
         match *expr {
             Expr::Constant(slot) => self.slot_value(slot),
-            Expr::Capture(number) => Ok(self.captures[number as usize].clone()),
-            Expr::Variable(_) | Expr::Field { .. } | Expr::Index { .. } | Expr::Deref(_) => {
+            Expr::Capture(_) | Expr::Variable(_) | Expr::Field { .. } | Expr::Index { .. } | Expr::Deref(_) => {
                 let place = self.place(expr)?;
                 self.read(place)
             }
@@ -29,13 +28,13 @@ impl Lowering<'_> {
             Expr::Binary { op, slot, left, right, line } => {
                 let operands = vec![self.expr(left)?, self.expr(right)?];
                 self.line = line;
-                // `!=` is the negation of `==`, for every type.
-                let negated = matches!(op, Operator::Compare(Compare::Ne)) && self.is_overloaded(slot);
-                let value = self.overloaded(slot, operands, |this, operands| match op {
-                    Operator::Arithmetic(op) => this.checked_binary(op, operands[0], operands[1]),
-                    Operator::Compare(op) => this.compare(op, operands[0], operands[1]),
-                })?;
-                Ok(if negated { value.map(&mut |equal| self.checked_unary(Unary::Not, equal)) } else { value })
+                match op {
+                    Operator::Compare(op @ (Compare::Eq | Compare::Ne)) => self.equality(op, slot, operands),
+                    Operator::Compare(op) => self.overloaded(slot, operands, |this, ab| this.compare(op, ab[0], ab[1])),
+                    Operator::Arithmetic(op) => {
+                        self.overloaded(slot, operands, |this, ab| this.checked_binary(op, ab[0], ab[1]))
+                    }
+                }
             }
             Expr::And(left, right) => {
                 let left = self.scalar(left)?;
@@ -46,8 +45,12 @@ impl Lowering<'_> {
                 self.branch(left, |_| Ok(Value::Scalar(Operand::bool(true))), |this| this.expr(right))
             }
             Expr::Cast { operand, to } => {
-                let operand = self.scalar(operand)?;
-                let Type::Scalar(to) = self.slot_type(to) else { return self.untranslatable() };
+                // An enum is cast by its tag.
+                let value = self.value(operand)?;
+                let operand = value.field(Member::Tag).unwrap_or(&value).as_scalar();
+                let (Some(operand), Type::Scalar(to)) = (operand, self.slot_type(to)) else {
+                    return self.untranslatable();
+                };
                 Ok(Value::Scalar(self.cast(operand, to)))
             }
             Expr::Assign { place, value, line } => self.assign(place, value, line),
@@ -60,41 +63,41 @@ impl Lowering<'_> {
                 self.limit_scalars(len.saturating_mul(element.scalars().map_or(1, |scalars| scalars.len().max(1))))?;
                 Ok(Value::Array(vec![element; len]))
             }
-            Expr::Struct { ty, fields, rest } => self.construct(ty, fields, rest),
+            Expr::Construct { constructor, fields, rest } => self.construct(constructor, fields, rest),
             Expr::Range { start, end, inclusive } => Ok(Value::Record(vec![
                 (START, self.expr(start)?),
                 (if inclusive { LAST } else { END }, self.expr(end)?),
             ])),
             Expr::Some(payload) => Ok(Value::option(Operand::bool(true), self.expr(payload)?)),
-            Expr::None(ty) => {
-                let ty = self.slot_type(ty);
-                self.limit_scalars(ty.scalars())?;
-                let unread = Value::of_type(&ty, 0, &mut |ty, _| Operand::Constant(Constant { ty, word: 0 }));
-                Ok(Value::option(Operand::bool(false), unread))
-            }
+            Expr::None(None) => Ok(Value::none()),
+            Expr::None(Some(ty)) => Ok(Value::option(Operand::bool(false), self.zeroed(&self.slot_type(ty))?)),
             Expr::Call { callee, method, arguments, checking, line } => {
                 self.call(callee, method, arguments, checking, line)
             }
             Expr::CallClosure { closure, arguments } => {
-                let closure = self.frames[self.frame].variables[&closure].clone().followed();
-                let (closure, arguments) = (self.read(closure)?, self.exprs(arguments)?);
+                let (closure, arguments) = (self.value(closure)?, self.exprs(arguments)?);
                 self.call_closure(&closure, arguments)
             }
             Expr::Closure { parameters, body } => Ok(Value::Closure { frame: self.frame, parameters, body }),
             Expr::Block { label, statements, value } => self.block_expr(label, statements, value),
             Expr::If { condition, then, otherwise } => {
                 let condition = self.scalar(condition)?;
+                // What a `cfg!` has turned off is not part of the kernel.
+                if condition == Operand::bool(false) && otherwise.is_none() {
+                    return Ok(Value::UNIT);
+                }
                 self.branch(condition, |this| this.expr(then), |this| this.optional(otherwise))
             }
             Expr::Match { scrutinee, arms } => {
                 let scrutinee = self.place(scrutinee)?;
-                self.arms(&scrutinee, arms)
+                self.match_arms(&scrutinee, arms)
             }
-            Expr::For { label, pattern, range, body } => self.for_loop(label, pattern, range, body),
+            Expr::For { label, pattern, items, body } => self.for_loop(label, pattern, items, body),
             Expr::Loop { label, body } => self.endless_loop(label, body),
             Expr::Break { label, value } => self.break_(label, value),
             Expr::Continue { label } => self.continue_(label),
             Expr::Return(value) => self.return_(value),
+            Expr::Message { stream, format, arguments, line } => self.message(stream, format, arguments, line),
         }
     }
 
@@ -119,7 +122,7 @@ impl Lowering<'_> {
     pub(super) fn borrow_mut(&mut self, place: Place) -> Lowered {
         let place = match place.followed() {
             // A temporary gets storage, so that the borrower can assign to it.
-            Place::Value(value) => self.new_variable(&value)?,
+            Place::Value(value) => self.new_variable(&value),
             place => place,
         };
         Ok(Value::MutRef(Box::new(place)))
@@ -135,7 +138,7 @@ impl Lowering<'_> {
         *ty
     }
 
-    fn is_overloaded(&self, slot: Slot) -> bool {
+    pub(super) fn is_overloaded(&self, slot: Slot) -> bool {
         matches!(self.resolved(slot), Resolved::Function(_))
     }
 
@@ -146,22 +149,26 @@ impl Lowering<'_> {
         operands: Vec<Value>,
         primitive: impl FnOnce(&mut Self, &[Operand]) -> Operand,
     ) -> Lowered {
-        if let Resolved::Function(Callee::Portable(definition)) = self.resolved(slot) {
-            return self.inline(definition, operands, Checking::Always);
+        if let Resolved::Function(callee) = self.resolved(slot) {
+            return self.apply(callee, operands, Checking::Always);
         }
-        let operands = operands.into_iter().map(|operand| self.read(Place::Value(operand).followed()));
-        let operands = Value::Array(operands.collect::<Lowered<_>>()?);
+        let operands = self.dereferenced(Value::Array(operands))?;
         let operands = self.data(&operands)?;
         Ok(Value::Scalar(primitive(self, &operands)))
     }
 
     fn assign(&mut self, target: Node, value: Node, line: u32) -> Lowered {
         let value = self.expr(value)?;
-        let mut place = self.place(target)?;
+        let place = self.place(target)?;
         self.line = line;
         if let (Place::Undefined, Expr::Variable(variable)) = (&place, target) {
-            place = self.declare(&value);
-            self.frames[self.frame].variables.insert(*variable, place.clone());
+            // A view or a reference could not leave the branch that this may stand in.
+            if value.scalars().is_none() {
+                return self.refuse("a view, closure or `&mut` cannot be assigned later; give it in the `let`");
+            }
+            let place = self.new_variable(&value);
+            self.frames[self.frame].variables.insert(*variable, place);
+            return Ok(Value::UNIT);
         }
         self.write(&place, &value).map(|()| Value::UNIT)
     }
@@ -171,8 +178,8 @@ impl Lowering<'_> {
         let value = if self.is_overloaded(slot) { self.expr(value) } else { self.value(value) }?;
         let place = self.place(target)?;
         self.line = line;
-        if let Resolved::Function(Callee::Portable(definition)) = self.resolved(slot) {
-            return self.inline(definition, vec![Value::MutRef(Box::new(place)), value], Checking::Always);
+        if let Resolved::Function(callee) = self.resolved(slot) {
+            return self.apply(callee, vec![Value::MutRef(Box::new(place)), value], Checking::Always);
         }
         let (Some(old), Some(value)) = (self.read(place.clone())?.as_scalar(), value.as_scalar()) else {
             return self.untranslatable();
@@ -181,14 +188,31 @@ impl Lowering<'_> {
         self.write(&place, &Value::Scalar(new)).map(|()| Value::UNIT)
     }
 
-    /// Evaluates fields in the order written, and keeps them in the order declared.
-    fn construct(&mut self, ty: Slot, written: &'static [(Member, Expr)], rest: Option<Node>) -> Lowered {
-        let Type::Record { fields, .. } = self.slot_type(ty) else { return self.untranslatable() };
-        let written = written.iter().map(|(member, expr)| Ok((*member, self.expr(expr)?))).collect::<Lowered<_>>()?;
-        let (written, rest) = (Value::Record(written), self.optional(rest)?);
-        let fields = fields.iter().map(|field| {
-            written.field(field.member).or(rest.field(field.member)).map(|value| (field.member, value.clone()))
-        });
-        fields.collect::<Option<_>>().map_or_else(|| self.untranslatable(), |fields| Ok(Value::Record(fields)))
+    fn zeroed(&self, ty: &Type) -> Lowered {
+        self.limit_scalars(ty.scalars()).map(|()| Value::zeroed(ty))
+    }
+
+    pub(super) fn constructor(&self, slot: Slot) -> Constructor {
+        let Resolved::Constructor(constructor) = self.resolved(slot) else { unreachable!("the slot holds a path") };
+        *constructor
+    }
+
+    fn construct(&mut self, slot: Slot, written: &'static [(Member, Expr)], rest: Option<Node>) -> Lowered {
+        let written = written.iter().map(|(member, expr)| Ok((*member, self.expr(expr)?)));
+        let mut fields = written.collect::<Lowered<Vec<_>>>()?;
+        if let Value::Record(mut others) = self.optional(rest)? {
+            others.retain(|(member, _)| member_of(&fields, *member).is_none());
+            fields.extend(others);
+        }
+        let Constructor::Variant(ty, word) = self.constructor(slot) else { return Ok(Value::Record(fields)) };
+        let Value::Record(mut parts) = self.zeroed(&ty)? else { return self.untranslatable() };
+        for (member, part) in &mut parts {
+            match part {
+                Value::Scalar(Operand::Constant(Constant { word: tag, .. })) => *tag = word,
+                _ if *member == Member::Variant(word) => *part = Value::Record(std::mem::take(&mut fields)),
+                _ => {}
+            }
+        }
+        Ok(Value::Record(parts))
     }
 }

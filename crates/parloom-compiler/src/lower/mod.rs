@@ -3,17 +3,23 @@
 //! The host runs rustc's build of the same tokens on the strength of proofs made from this IR, so operands are
 //! evaluated here in exactly Rust's order.
 
+mod array;
 mod builder;
 mod call;
 mod control;
+mod equality;
 mod expr;
 mod irregular;
+mod join;
+mod message;
 mod numeric;
 mod pattern;
 mod place;
 mod reducer;
+mod sequence;
 mod signature;
 mod space;
+mod storage;
 mod team;
 mod value;
 
@@ -41,11 +47,21 @@ enum Stop {
 
 type Lowered<T = Value> = Result<T, Stop>;
 
-/// One inlined call of a function.
+/// One inlined call of a function or closure.
 struct Frame<'d> {
     definition: &'d Definition,
     variables: HashMap<Variable, Place>,
+    /// The frame that a closure was made in.
+    parent: Option<usize>,
     host: Checking,
+    /// The user's call, where this is the library's code.
+    caller: Option<Location>,
+}
+
+impl<'d> Frame<'d> {
+    fn of(definition: &'d Definition, host: Checking) -> Self {
+        Self { definition, variables: HashMap::new(), parent: None, host, caller: None }
+    }
 }
 
 struct Lowering<'d> {
@@ -72,7 +88,7 @@ pub fn lower(signature: &Signature) -> Result<Kernel, Refusal> {
     let mut lowering = Lowering {
         tables: Tables::default(),
         statements: Vec::new(),
-        frames: vec![Frame { definition, variables: HashMap::new(), host: Checking::UnlessProven }],
+        frames: vec![Frame::of(definition, Checking::UnlessProven)],
         frame: 0,
         line: definition.function.line,
         captures: Vec::new(),
@@ -117,7 +133,8 @@ impl<'d> Lowering<'d> {
     }
 
     fn location(&self) -> Location {
-        Location { file: self.frames[self.frame].definition.function.file, line: self.line }
+        let frame = &self.frames[self.frame];
+        frame.caller.unwrap_or(Location { file: frame.definition.function.file, line: self.line })
     }
 
     fn refuse<T>(&self, reason: &'static str) -> Lowered<T> {

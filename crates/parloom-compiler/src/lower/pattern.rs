@@ -1,95 +1,158 @@
 //! Patterns: testing one against a place, and binding its names.
 
 use super::place::Place;
-use super::value::{IS_SOME, PAYLOAD};
-use super::{Lowered, Lowering, Value};
-use crate::ir::{Binary, Compare, Op, Operand, Unary};
-use crate::scalar::Scalar;
-use crate::syntax::{Pattern, Slot};
+use super::{Lowered, Lowering, Stop, Value};
+use crate::ir::{Binary, Compare, End, Operand};
+use crate::scalar::{Constant, Scalar};
+use crate::syntax::{Arm, Binding, Bound, Constructor, Member, Pattern, Variant};
+
+/// The patterns directly inside another, each with its part of the place.
+type Parts = Vec<(&'static Pattern, Place)>;
 
 impl Lowering<'_> {
+    pub(super) fn match_arms(&mut self, scrutinee: &Place, arms: &'static [Arm]) -> Lowered {
+        let cases = arms.iter().flat_map(|arm| arm.alternatives.iter().map(move |pattern| (pattern, arm)));
+        self.first_match(scrutinee, &cases.collect::<Vec<_>>())
+    }
+
+    fn first_match(&mut self, scrutinee: &Place, cases: &[(&'static Pattern, &'static Arm)]) -> Lowered {
+        let [(pattern, arm), later @ ..] = cases else { return Err(Stop::Diverged(End::Unreachable)) };
+        let Some(mut matched) = self.test(pattern, scrutinee)? else { return self.first_match(scrutinee, later) };
+        self.bind(pattern, scrutinee.clone())?;
+        // rustc has shown that some arm matches.
+        if later.is_empty() && arm.guard.is_none() {
+            return self.expr(&arm.body);
+        }
+        if let Some(guard) = &arm.guard {
+            let guarded = self.branch(matched, |this| this.expr(guard), |_| Ok(Value::Scalar(Operand::bool(false))))?;
+            matched = self.data(&guarded)?[0];
+        }
+        self.branch(matched, |this| this.expr(&arm.body), |this| this.first_match(scrutinee, later))
+    }
+
     pub(super) fn bind(&mut self, pattern: &'static Pattern, place: Place) -> Lowered<()> {
         self.bind_in_mode(pattern, place, false)
     }
 
     /// Once a pattern has looked through a `&mut`, its names bind by reference.
     fn bind_in_mode(&mut self, pattern: &'static Pattern, place: Place, by_reference: bool) -> Lowered<()> {
-        if let Pattern::Bind { variable, mutable } = *pattern {
-            let value = if by_reference && !mutable {
-                self.forbid_nested_reference(&place)?;
-                Value::MutRef(Box::new(place))
-            } else {
-                self.read(place)?
-            };
-            let bound = if mutable { self.new_variable(&value)? } else { Place::Value(value) };
-            self.frames[self.frame].variables.insert(variable, bound);
-            return Ok(());
-        }
-        let by_reference = (by_reference || place.is_mutable_reference()) && !matches!(pattern, Pattern::Deref(_));
-        self.parts(pattern, &place)?
-            .into_iter()
-            .try_for_each(|(part, place)| self.bind_in_mode(part, place, by_reference))
+        let by_reference = match *pattern {
+            Pattern::Bind { variable, mode } => {
+                let value = if mode == Binding::RefMut || (by_reference && mode == Binding::Plain) {
+                    self.forbid_nested_reference(&place)?;
+                    self.borrow_mut(place)?
+                } else {
+                    self.read(place)?
+                };
+                let bound = if mode == Binding::Mutable { self.new_variable(&value) } else { Place::Value(value) };
+                self.frames[self.frame].variables.insert(variable, bound);
+                return Ok(());
+            }
+            Pattern::Both(_) => by_reference,
+            Pattern::Deref(_) => false,
+            _ => by_reference || place.is_mutable_reference(),
+        };
+        let parts = self.parts(pattern, &place)?.ok_or(Stop::Diverged(End::Unreachable))?;
+        parts.into_iter().try_for_each(|(part, place)| self.bind_in_mode(part, place, by_reference))
     }
 
-    /// Whether `place` matches.
-    pub(super) fn test(&mut self, pattern: &'static Pattern, place: &Place) -> Lowered<Operand> {
+    /// Whether `place` matches. Gives `None` where it lacks the parts that the pattern names.
+    fn test(&mut self, pattern: &'static Pattern, place: &Place) -> Lowered<Option<Operand>> {
         let mut tests = Vec::new();
         match *pattern {
-            Pattern::Constant(slot) => tests = self.against(Compare::Eq, place, slot)?,
+            Pattern::Equal(bound) => {
+                let value = self.read(place.clone()).and_then(|value| self.dereferenced(value))?;
+                let constant = self.bound(bound, &value)?;
+                tests.push(self.equal(&value, &constant)?);
+            }
             Pattern::Range { start, end, inclusive } => {
+                let value = self.read(place.clone().followed())?;
                 let upper = if inclusive { Compare::Le } else { Compare::Lt };
                 for (op, bound) in [(Compare::Ge, start), (upper, end)] {
-                    tests.extend(bound.map(|bound| self.against(op, place, bound)).transpose()?.into_iter().flatten());
+                    let Some(bound) = bound else { continue };
+                    let operands = self.data(&Value::Array(vec![value.clone(), self.bound(bound, &value)?]))?;
+                    tests.push(self.compare(op, operands[0], operands[1]));
                 }
             }
             Pattern::Or(alternatives) => {
                 let each = alternatives.iter().map(|pattern| self.test(pattern, place)).collect::<Lowered<Vec<_>>>()?;
-                tests.extend(each.into_iter().reduce(|a, b| self.binary(Binary::Or, a, b)));
+                let Some(any) = each.into_iter().flatten().reduce(|a, b| self.binary(Binary::Or, a, b)) else {
+                    return Ok(None);
+                };
+                tests.push(any);
             }
-            Pattern::Some(_) | Pattern::None => {
-                let flag = self.field(place.clone().followed(), IS_SOME)?;
-                let flag = self.read(flag)?;
-                let is_some = self.data(&flag)?[0];
-                let wanted = matches!(pattern, Pattern::Some(_));
-                tests.push(if wanted { is_some } else { self.define(Scalar::Bool, Op::Unary(Unary::Not, is_some)) });
+            Pattern::Record { variant, .. } => {
+                if let Some(word) = self.tag_of(variant) {
+                    let tag = place.clone().followed().field(self, Member::Tag);
+                    let tag = self.read(tag.unwrap_or(Place::Undefined)).and_then(|tag| self.data(&tag))?[0];
+                    tests.push(self.is_variant(tag, word));
+                }
             }
-            Pattern::Wild | Pattern::Bind { .. } | Pattern::Deref(_) | Pattern::Record(_) | Pattern::Array(_) => {}
+            Pattern::Wild | Pattern::Bind { .. } | Pattern::Both(_) | Pattern::Deref(_) | Pattern::Array { .. } => {}
         }
-        for (part, place) in self.parts(pattern, place)? {
-            tests.push(self.test(part, &place)?);
+        let Some(parts) = self.parts(pattern, place)? else { return Ok(None) };
+        for (part, place) in parts {
+            let Some(matches) = self.test(part, &place)? else { return Ok(None) };
+            tests.push(matches);
         }
-        Ok(tests.into_iter().reduce(|a, b| self.binary(Binary::And, a, b)).unwrap_or(Operand::bool(true)))
+        Ok(Some(self.all(tests)))
     }
 
-    /// Compares each scalar of `place` with that of a constant.
-    fn against(&mut self, op: Compare, place: &Place, constant: Slot) -> Lowered<Vec<Operand>> {
-        let (value, constant) = (self.read(place.clone().followed())?, self.slot_value(constant)?);
-        let pairs = self.data(&value)?.into_iter().zip(self.data(&constant)?);
-        let compare = |(scalar, constant)| {
-            // A literal in a pattern has no slot of its own type.
-            let constant = self.cast(constant, self.tables.type_of(scalar));
-            self.compare(op, scalar, constant)
+    fn bound(&self, bound: Bound, matched: &Value) -> Lowered {
+        let constant = match (bound, matched.as_scalar().map(|matched| self.tables.type_of(matched))) {
+            (Bound::Constant(slot), _) => return self.slot_value(slot),
+            (Bound::Integer(value), Some(ty)) => Constant::integer(ty, value),
+            (Bound::Float(single, _), Some(Scalar::F32)) => Constant::float(Scalar::F32, single.into()),
+            (Bound::Float(_, double), Some(ty)) => Constant::float(ty, double),
+            (_, None) => return self.untranslatable(),
         };
-        Ok(pairs.map(compare).collect())
+        Ok(Value::Scalar(Operand::Constant(constant)))
     }
 
-    /// The patterns directly inside `pattern`, each with its part of `place`.
-    fn parts(&mut self, pattern: &'static Pattern, place: &Place) -> Lowered<Vec<(&'static Pattern, Place)>> {
-        let whole = || place.clone().followed();
-        match *pattern {
-            // `Some { .. }` and `None {}` look like structs, and would match whatever the option held.
-            Pattern::Record(_) if whole().is_option() => {
-                self.refuse("write an option's pattern as `Some(_)` or `None`")
-            }
-            Pattern::Record(fields) => {
-                fields.iter().map(|(member, part)| Ok((part, self.field(whole(), *member)?))).collect()
-            }
-            Pattern::Array(items) => {
-                items.iter().enumerate().map(|(k, part)| Ok((part, self.item(whole(), Operand::usize(k))?))).collect()
-            }
-            Pattern::Deref(part) => Ok(vec![(part, whole())]),
-            Pattern::Some(part) => Ok(vec![(part, self.field(whole(), PAYLOAD)?)]),
-            _ => Ok(Vec::new()),
+    fn tag_of(&self, variant: Variant) -> Option<u64> {
+        match variant {
+            Variant::Only => None,
+            Variant::None => Some(0),
+            Variant::Some => Some(1),
+            Variant::Constructor(slot) => match self.constructor(slot) {
+                Constructor::Struct => None,
+                Constructor::Variant(_, word) => Some(word),
+            },
         }
+    }
+
+    fn parts(&mut self, pattern: &'static Pattern, place: &Place) -> Lowered<Option<Parts>> {
+        let whole = place.clone().followed();
+        Ok(Some(match *pattern {
+            Pattern::Both(both) => both.iter().map(|part| (part, place.clone())).collect(),
+            Pattern::Deref(part) => vec![(part, whole)],
+            Pattern::Record { fields: [], .. } => Vec::new(),
+            Pattern::Record { variant, fields } => {
+                // The only variant of an enum is the first, and so has the tag 0.
+                let word = self.tag_of(variant).or_else(|| whole.field(self, Member::Tag).map(|_| 0));
+                let record = match word.map(|word| whole.field(self, Member::Variant(word))) {
+                    Some(None) if matches!(whole, Place::Choice(..)) => return self.untranslatable(),
+                    Some(None) => return Ok(None),
+                    Some(Some(payload)) => payload,
+                    None => whole,
+                };
+                let parts = fields.iter().map(|(member, part)| Some((part, record.field(self, *member)?)));
+                parts.collect::<Option<_>>().map_or_else(|| self.untranslatable(), Ok)?
+            }
+            Pattern::Array { first, rest, last } => {
+                let len = self.array_len(&whole)?;
+                let Some(skipped) = len.checked_sub(first.len() + last.len()).filter(|n| *n == 0 || rest.is_some())
+                else {
+                    return Ok(None);
+                };
+                let items = (0..len).map(|k| self.item_in_bounds(&whole, Operand::usize(k)));
+                let mut items = items.collect::<Lowered<Vec<_>>>()?;
+                let between = Place::Items(items.drain(first.len()..first.len() + skipped).collect());
+                first.iter().chain(last).zip(items).chain(rest.map(|rest| (rest, between))).collect()
+            }
+            Pattern::Wild | Pattern::Bind { .. } | Pattern::Equal(_) | Pattern::Range { .. } | Pattern::Or(_) => {
+                Vec::new()
+            }
+        }))
     }
 }

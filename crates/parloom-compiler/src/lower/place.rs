@@ -1,16 +1,17 @@
 //! Places: what can be read, assigned and borrowed.
 
-use super::team::Level;
-use super::value::IS_SOME;
+use super::storage::Storage;
+use super::value::member_of;
 use super::{Lowered, Lowering, Value};
-use crate::ir::{Access, Binary, Failure, Local, LocalId, Op, Operand, Stmt, Test, ViewId, ViewKind};
-use crate::scalar::Scalar;
-use crate::syntax::{Checking, Expr, Member, Type};
+use crate::ir::{Access, Binary, Failure, Op, Operand, Stmt, Test, ViewId, ViewKind};
+use crate::syntax::{Checking, Expr, Member, Type, Variable};
 
 #[derive(Clone, Debug)]
 pub(super) enum Place {
     /// An immutable binding or a temporary.
     Value(Value),
+    /// A part of a capture, which every iteration shares.
+    Captured(Value),
     /// `index` counts through the arrays that enclose this part of the variable.
     Local {
         storage: Storage,
@@ -20,70 +21,44 @@ pub(super) enum Place {
         access: Access,
         ty: Type,
     },
+    /// Some items of an array.
+    Items(Vec<Place>),
+    /// One of these, by a position that is known at run time.
+    Choice(Operand, Vec<Place>),
     /// `let x;`, until the first assignment gives it a type.
     Undefined,
 }
 
-/// The locals behind a mutable variable. An array of structs has one local for each field.
-#[derive(Clone, Debug)]
-pub(super) enum Storage {
-    Scalar(LocalId),
-    Record(Vec<(Member, Storage)>),
-    Array {
-        len: usize,
-        element: Box<Storage>,
-    },
-    /// A part that is not data, and cannot be reassigned.
-    Fixed(Value),
-}
-
 impl Lowering<'_> {
-    /// A variable that could hold `like`, not yet assigned.
-    pub(super) fn declare(&mut self, like: &Value) -> Place {
-        Place::Local { storage: self.storage(like, 1), index: Operand::usize(0) }
-    }
-
-    pub(super) fn new_variable(&mut self, value: &Value) -> Lowered<Place> {
-        let storage = self.storage(value, 1);
-        self.write_local(&storage, Operand::usize(0), value, true)?;
-        Ok(Place::Local { storage, index: Operand::usize(0) })
-    }
-
-    fn storage(&mut self, like: &Value, len: usize) -> Storage {
-        match like {
-            Value::Scalar(operand) => {
-                Storage::Scalar(self.tables.new_local(Local { ty: self.tables.type_of(*operand), len }))
-            }
-            Value::Record(fields) => Storage::Record(fields.iter().map(|(m, f)| (*m, self.storage(f, len))).collect()),
-            Value::Array(items) if !items.is_empty() && like.scalars().is_some() => {
-                Storage::Array { len: items.len(), element: Box::new(self.storage(&items[0], len * items.len())) }
-            }
-            _ => Storage::Fixed(like.clone()),
-        }
-    }
-
     /// Evaluates `expr` as a place, which makes its bounds checks.
     pub(super) fn place(&mut self, expr: &'static Expr) -> Lowered<Place> {
         match *expr {
-            Expr::Variable(variable) => Ok(self.frames[self.frame].variables[&variable].clone()),
+            Expr::Variable(variable) => self.variable(variable),
+            Expr::Capture(number) => Ok(Place::Captured(self.captures[number as usize].clone())),
             Expr::Deref(reference) => self.referent(reference),
             Expr::Field { base, member } => {
                 let base = self.referent(base)?;
-                self.field(base, member)
+                base.field(self, member).map_or_else(|| self.untranslatable(), Ok)
             }
             Expr::Index { base, index, checking, line } => {
                 let base = self.referent(base)?;
                 let index = self.expr(index)?;
                 self.line = line;
-                match base {
-                    Place::Value(Value::View(view)) => self.element(view, &index, checking),
-                    array => match index.as_scalar() {
-                        Some(index) => self.item(array, index),
-                        None => self.untranslatable(),
-                    },
-                }
+                self.index(base, &index, checking)
             }
             _ => self.expr(expr).map(Place::Value),
+        }
+    }
+
+    fn variable(&self, variable: Variable) -> Lowered<Place> {
+        let mut frames = std::iter::successors(Some(self.frame), |frame| self.frames[*frame].parent);
+        let found = frames.find_map(|frame| Some((frame, self.frames[frame].variables.get(&variable)?)));
+        match found.expect("the macro resolved the name") {
+            // A range is not `Copy`, so the closure may have taken it before the variable was assigned again.
+            (frame, Place::Local { storage, .. }) if frame != self.frame && storage.holds_range() => {
+                self.refuse("a closure cannot use a range in a `mut` variable from outside it; bind it without `mut`")
+            }
+            (_, place) => Ok(place.clone()),
         }
     }
 
@@ -95,64 +70,34 @@ impl Lowering<'_> {
     /// For a place that is about to be borrowed mutably. A `*` follows every reference at once, so it would take the
     /// inner one of a `&mut &mut T` for a copy of the `T`, and lose the writes through it. A view's copy is the view.
     pub(super) fn forbid_nested_reference(&self, place: &Place) -> Lowered<()> {
-        if place.is_mutable_reference() && !matches!(place.clone().followed(), Place::Value(_)) {
+        if place.is_mutable_reference() && !matches!(place.clone().followed(), Place::Value(_) | Place::Captured(_)) {
             return self.refuse("a `&mut` cannot be borrowed mutably itself; pass it as it is, or write `&mut *name`");
         }
         Ok(())
     }
 
-    pub(super) fn field(&mut self, base: Place, member: Member) -> Lowered<Place> {
-        let field = match base {
-            Place::Value(value) => value.field(member).cloned().map(Place::Value),
-            Place::Local { storage: Storage::Record(fields), index } => {
-                fields.into_iter().find(|(name, _)| *name == member).map(|(_, storage)| Place::Local { storage, index })
-            }
-            Place::Element { access, ty: Type::Record { fields, .. } } => {
-                fields.iter().find(|field| field.member == member).map(|field| Place::Element {
-                    access: self.offset(&access, Operand::usize(field.offset)),
-                    ty: field.ty,
-                })
-            }
-            _ => None,
-        };
-        field.map_or_else(|| self.untranslatable(), Ok)
+    /// A part of each option, where finding it takes checks that only the chosen one may make.
+    pub(super) fn switch_place(
+        &mut self,
+        position: Operand,
+        options: &[Place],
+        part: &dyn Fn(&mut Self, Place) -> Lowered<Place>,
+    ) -> Lowered<Place> {
+        let borrowed = |this: &mut Self, option: &Place| Ok(Value::MutRef(Box::new(part(this, option.clone())?)));
+        self.switch(position, options, &borrowed).map(Place::behind)
     }
 
-    /// One item of a Rust array.
-    pub(super) fn item(&mut self, array: Place, index: Operand) -> Lowered<Place> {
-        let len = match &array {
-            Place::Value(Value::Array(items)) => items.len(),
-            Place::Local { storage: Storage::Array { len, .. }, .. }
-            | Place::Element { ty: Type::Array { len, .. }, .. } => *len,
-            _ => return self.untranslatable(),
-        };
-        let known = index.as_integer().map(|index| index as usize).filter(|index| *index < len);
-        if known.is_none() {
-            let failure = Failure::Bounds { view: None, axis: 0, index: Scalar::U64 };
-            self.check(Test::InBounds { index, extent: Operand::usize(len) }, failure, Checking::Always);
-        }
-        match (array, known) {
-            (Place::Value(Value::Array(mut items)), Some(index)) => Ok(Place::Value(items.swap_remove(index))),
-            (Place::Value(Value::Array(items)), None) if len > 0 => self.pick(&items, index).map(Place::Value),
-            (Place::Local { storage: Storage::Array { element, .. }, index: outer }, _) => {
-                Ok(Place::Local { storage: *element, index: self.flatten(outer, len, index) })
+    fn index(&mut self, base: Place, index: &Value, checking: Checking) -> Lowered<Place> {
+        match (base, index.as_scalar()) {
+            (Place::Value(Value::View(view)) | Place::Captured(Value::View(view)), _) => {
+                self.element(view, index, checking)
             }
-            (Place::Element { access, ty: Type::Array { element, .. } }, _) => {
-                let bytes = self.binary(Binary::Mul, index, Operand::usize(element.size()));
-                Ok(Place::Element { access: self.offset(&access, bytes), ty: *element })
+            (Place::Choice(position, options), _) => {
+                self.switch_place(position, &options, &|this, option| this.index(option, index, checking))
             }
-            _ => self.refuse("an empty array has no items to index"),
+            (array, Some(index)) => self.item(array, index),
+            (_, None) => self.untranslatable(),
         }
-    }
-
-    fn pick(&mut self, items: &[Value], index: Operand) -> Lowered {
-        let rows = items.iter().map(|item| self.data(item)).collect::<Lowered<Vec<_>>>()?;
-        let mut column = 0;
-        Ok(items[0].map(&mut |first| {
-            let choices = rows.iter().map(|row| row[column]).collect();
-            column += 1;
-            self.define(self.tables.type_of(first), Op::Pick { index, choices })
-        }))
     }
 
     fn element(&mut self, view: ViewId, index: &Value, checking: Checking) -> Lowered<Place> {
@@ -170,18 +115,13 @@ impl Lowering<'_> {
         })
     }
 
-    fn offset(&mut self, access: &Access, bytes: Operand) -> Access {
+    pub(super) fn offset(&mut self, access: &Access, bytes: Operand) -> Access {
         Access { byte_offset: self.binary(Binary::Add, access.byte_offset, bytes), ..access.clone() }
-    }
-
-    fn flatten(&mut self, outer: Operand, len: usize, index: Operand) -> Operand {
-        let first = self.binary(Binary::Mul, outer, Operand::usize(len));
-        self.binary(Binary::Add, first, index)
     }
 
     pub(super) fn read(&mut self, place: Place) -> Lowered {
         match place {
-            Place::Value(value) => Ok(value),
+            Place::Value(value) | Place::Captured(value) => Ok(value),
             Place::Local { storage, index } => Ok(self.read_local(&storage, index)),
             Place::Element { access, ty } => {
                 self.limit_scalars(ty.scalars())?;
@@ -190,36 +130,36 @@ impl Lowering<'_> {
                     self.define(scalar, Op::Load(access))
                 }))
             }
+            Place::Items(items) => {
+                items.into_iter().map(|item| self.read(item)).collect::<Lowered<_>>().map(Value::Array)
+            }
+            Place::Choice(position, options) => {
+                self.switch(position, &options, &|this, option| this.read(option.clone()))
+            }
             Place::Undefined => self.untranslatable(),
         }
     }
 
-    fn read_local(&mut self, storage: &Storage, index: Operand) -> Value {
-        match storage {
-            Storage::Scalar(local) => {
-                Value::Scalar(self.define(self.tables.locals[local.0].ty, Op::GetLocal { local: *local, index }))
+    /// The value, with what each `&mut` in it points to.
+    pub(super) fn dereferenced(&mut self, value: Value) -> Lowered {
+        Ok(match self.read(Place::Value(value).followed())? {
+            Value::Record(fields) => {
+                let fields = fields.into_iter().map(|(member, field)| Ok((member, self.dereferenced(field)?)));
+                Value::Record(fields.collect::<Lowered<_>>()?)
             }
-            Storage::Record(fields) => {
-                Value::Record(fields.iter().map(|(member, field)| (*member, self.read_local(field, index))).collect())
+            Value::Array(items) => {
+                Value::Array(items.into_iter().map(|item| self.dereferenced(item)).collect::<Lowered<_>>()?)
             }
-            Storage::Array { len, element } => Value::Array(
-                (0..*len)
-                    .map(|k| {
-                        let index = self.flatten(index, *len, Operand::usize(k));
-                        self.read_local(element, index)
-                    })
-                    .collect(),
-            ),
-            Storage::Fixed(value) => value.clone(),
-        }
+            other => other,
+        })
     }
 
     pub(super) fn write(&mut self, place: &Place, value: &Value) -> Lowered<()> {
-        match place {
-            Place::Local { storage, index } => self.write_local(storage, *index, value, false),
-            Place::Element { access, ty } => {
+        match (place, value) {
+            (Place::Local { storage, index }, _) => self.write_local(storage, *index, value),
+            (Place::Element { access, ty }, _) => {
                 self.forbid_at_team_level()?;
-                let mut scalars = self.data(value)?.into_iter();
+                let mut scalars = self.scalars_as(value, ty)?.into_iter();
                 Value::of_type(ty, 0, &mut |_, offset| {
                     let scalar = scalars.next().expect("the value has the element's type");
                     let access = self.offset(access, Operand::usize(offset));
@@ -228,47 +168,51 @@ impl Lowering<'_> {
                 });
                 Ok(())
             }
-            Place::Value(_) | Place::Undefined => self.untranslatable(),
+            (Place::Items(places), Value::Array(items)) => {
+                places.iter().zip(items).try_for_each(|(place, item)| self.write(place, item))
+            }
+            (Place::Choice(position, options), _) => self
+                .switch(*position, options, &|this, option| this.write(option, value).map(|()| Value::UNIT))
+                .map(drop),
+            (Place::Captured(_), _) => self.refuse(
+                "every iteration would write this captured value; combine the values with `parallel_reduce!`, \
+                 or write to an element of an array",
+            ),
+            _ => self.untranslatable(),
         }
     }
 
-    fn write_local(&mut self, storage: &Storage, index: Operand, value: &Value, first: bool) -> Lowered<()> {
-        match (storage, value) {
-            (Storage::Scalar(local), Value::Scalar(value)) => {
-                if matches!(self.level, Level::Region { first_local } if *local < first_local) {
-                    return self.refuse(
-                        "a closure that a team shares out cannot assign a variable from outside it; \
-                         return the value from `reduce` or `single`, or keep it in scratch",
-                    );
-                }
-                self.statements.push(Stmt::SetLocal { local: *local, index, value: *value });
-                Ok(())
-            }
-            (Storage::Record(parts), Value::Record(fields)) => parts
-                .iter()
-                .zip(fields)
-                .try_for_each(|((_, part), (_, field))| self.write_local(part, index, field, first)),
-            (Storage::Array { len, element }, Value::Array(items)) => {
-                items.iter().enumerate().try_for_each(|(k, item)| {
-                    let index = self.flatten(index, *len, Operand::usize(k));
-                    self.write_local(element, index, item, first)
-                })
-            }
-            (Storage::Fixed(old), _) if first || (old.scalars().is_some() && value.scalars().is_some()) => Ok(()),
-            _ => self.refuse("a variable that holds a view, closure or `&mut` cannot be reassigned; bind a new name"),
-        }
+    pub(super) fn scalars_as(&self, value: &Value, ty: &Type) -> Lowered<Vec<Operand>> {
+        let mut scalars = Vec::new();
+        value.scalars_as(ty, &mut scalars).map_or_else(|| self.untranslatable(), |()| Ok(scalars))
     }
 }
 
 impl Place {
-    pub(super) fn is_mutable_reference(&self) -> bool {
-        matches!(self, Self::Value(Value::MutRef(_)) | Self::Local { storage: Storage::Fixed(Value::MutRef(_)), .. })
+    /// Gives `None` for a variant that the value is known not to be.
+    pub(super) fn field(&self, lowering: &mut Lowering<'_>, member: Member) -> Option<Self> {
+        match self {
+            Self::Value(value) => value.field(member).cloned().map(Self::Value),
+            Self::Captured(value) => value.field(member).cloned().map(Self::Captured),
+            Self::Local { storage: Storage::Record(fields), index } => {
+                member_of(fields, member).map(|storage| Self::Local { storage: storage.clone(), index: *index })
+            }
+            Self::Element { access, ty: Type::Record { fields, .. } } => {
+                let field = *member_of(&fields.iter().map(|field| (field.member, field)).collect::<Vec<_>>(), member)?;
+                Some(Self::Element { access: lowering.offset(access, Operand::usize(field.offset)), ty: field.ty })
+            }
+            Self::Choice(position, options) => {
+                let fields = options.iter().map(|option| option.field(lowering, member));
+                Some(Self::Choice(*position, fields.collect::<Option<_>>()?))
+            }
+            _ => None,
+        }
     }
 
-    pub(super) fn is_option(&self) -> bool {
+    pub(super) fn is_mutable_reference(&self) -> bool {
         match self {
-            Self::Value(value) => value.field(IS_SOME).is_some(),
-            Self::Local { storage: Storage::Record(fields), .. } => fields.iter().any(|(name, _)| *name == IS_SOME),
+            Self::Value(value) | Self::Local { storage: Storage::Fixed(value), .. } => value.is_mutable_reference(),
+            Self::Choice(_, options) => options.iter().any(Self::is_mutable_reference),
             _ => false,
         }
     }
@@ -278,7 +222,50 @@ impl Place {
         match self {
             Self::Value(Value::MutRef(place)) => place.followed(),
             Self::Local { storage: Storage::Fixed(value), .. } => Self::Value(value).followed(),
+            Self::Value(Value::Choice(position, options)) | Self::Captured(Value::Choice(position, options)) => {
+                Self::Choice(position, options.into_iter().map(|option| Self::Value(option).followed()).collect())
+            }
+            Self::Choice(position, options) => {
+                Self::Choice(position, options.into_iter().map(Self::followed).collect())
+            }
             place => place,
+        }
+    }
+
+    /// The place behind one reference.
+    fn behind(reference: Value) -> Self {
+        match reference {
+            Value::MutRef(place) => *place,
+            Value::Choice(position, options) => Self::Choice(position, options.into_iter().map(Self::behind).collect()),
+            shared => Self::Value(shared),
+        }
+    }
+
+    /// As [`Value::visit_operands`].
+    pub(super) fn visit_operands(&mut self, visit: &mut dyn FnMut(&mut Operand)) -> bool {
+        match self {
+            Self::Value(value) | Self::Captured(value) => return value.visit_operands(visit),
+            Self::Local { storage, index } => {
+                visit(index);
+                return storage.visit_operands(visit);
+            }
+            Self::Element { access, .. } => access.operands_mut().for_each(visit),
+            Self::Items(places) => return places.iter_mut().all(|place| place.visit_operands(visit)),
+            Self::Choice(position, options) => {
+                visit(position);
+                return options.iter_mut().all(|option| option.visit_operands(visit));
+            }
+            Self::Undefined => {}
+        }
+        true
+    }
+}
+
+impl Value {
+    fn is_mutable_reference(&self) -> bool {
+        match self {
+            Self::Choice(_, options) => options.iter().any(Self::is_mutable_reference),
+            _ => matches!(self, Self::MutRef(_)),
         }
     }
 }

@@ -1,8 +1,9 @@
 //! Spaces. Devices count from a start in steps of one, and a kernel's first statements turn counters into its index.
 
 use super::reducer::Shape;
+use super::sequence::Sequence;
 use super::value::Bounds;
-use super::{Lowering, Value};
+use super::{Lowered, Lowering, Value};
 use crate::ir::{Axis, Binary, Checkerboard, Compare, Op, Operand, RegionAxis};
 use crate::scalar::Scalar;
 use crate::syntax::{Space, Stride};
@@ -128,6 +129,39 @@ impl Lowering<'_> {
             indices.insert(0, self.define(ty, Op::Binary(Binary::Add, axis.start, steps)));
         }
         indices
+    }
+
+    /// The counter of a stepped or reversed range that a team shares out, and what it stands for.
+    pub(super) fn stepped_axis(&mut self, range: &Value) -> Lowered<(Bounds, Progression)> {
+        let Value::Sequence(sequence) = range else { return self.untranslatable() };
+        let (any, last, progression) = self.progression(sequence)?;
+        let start = self.select(any, Operand::usize(0), Operand::usize(1));
+        Ok((Bounds { start, end: last, inclusive: true }, progression))
+    }
+
+    /// Whether there is any index, and the number of the last, which is zero if there is none.
+    fn progression(&mut self, sequence: &Sequence) -> Lowered<(Operand, Operand, Progression)> {
+        Ok(match *sequence {
+            Sequence::Range(bounds @ Bounds { start, end, inclusive }) => {
+                let any = self.compare(if inclusive { Compare::Le } else { Compare::Lt }, start, end);
+                let last = |this: &mut Self| {
+                    let distance = this.len_of(Bounds { inclusive: false, ..bounds });
+                    Ok(Value::Scalar(this.binary(Binary::Sub, distance, Operand::usize((!inclusive).into()))))
+                };
+                let last = self.branch(any, last, |_| Ok(Value::Scalar(Operand::usize(0))))?;
+                (any, self.data(&last)?[0], Progression { first: start, gap: Operand::usize(1), reversed: false })
+            }
+            Sequence::Rev(ref inner) => {
+                let (any, last, inner) = self.progression(inner)?;
+                (any, last, Progression { first: self.term(inner, last), reversed: !inner.reversed, ..inner })
+            }
+            Sequence::StepBy(ref inner, step) => {
+                let (any, last, inner) = self.progression(inner)?;
+                let gap = self.binary(Binary::Mul, inner.gap, step);
+                (any, self.binary(Binary::Div, last, step), Progression { gap, ..inner })
+            }
+            _ => return self.untranslatable(),
+        })
     }
 
     /// The length of a range that is not empty, as a `u64`.

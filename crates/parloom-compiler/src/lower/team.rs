@@ -23,7 +23,7 @@ impl Lowering<'_> {
     pub(super) fn forbid_at_team_level(&self) -> Lowered<()> {
         if self.level == Level::Team {
             return self.refuse(
-                "every lane of the team runs this line, so it cannot write, use atomics or take a token; \
+                "every lane of the team runs this line, so it cannot write, print, use atomics or take a token; \
                  move it into `team.single` or `team.for_each`",
             );
         }
@@ -88,8 +88,13 @@ impl Lowering<'_> {
             Value::Array(ranges) => (ranges.as_slice(), true),
             range => (std::slice::from_ref(range), false),
         };
-        let Some(bounds) = ranges.iter().map(Value::as_range).collect::<Option<Vec<_>>>() else {
-            return self.untranslatable();
+        let (bounds, points) = match ranges.iter().map(Value::as_range).collect::<Option<Vec<_>>>() {
+            Some(bounds) => (bounds, Points::Counters),
+            None => {
+                let axes = ranges.iter().map(|range| self.stepped_axis(range)).collect::<Lowered<Vec<_>>>()?;
+                let (bounds, progressions) = axes.into_iter().unzip();
+                (bounds, Points::Stepped(progressions))
+            }
         };
         let axes: Vec<_> = bounds
             .iter()
@@ -100,11 +105,13 @@ impl Lowering<'_> {
                 inclusive,
             })
             .collect();
-        let mut indices: Vec<_> = axes.iter().map(|axis| Value::Scalar(Operand::Value(axis.index))).collect();
-        let index = if boxed { Value::Array(indices) } else { indices.remove(0) };
+        let lengths = bounds.iter().map(|bounds| (bounds.start, self.len_of(*bounds))).collect();
+        let shape = Shape { axes: lengths, boxed, points };
+        let counters: Vec<_> = axes.iter().map(|axis| Operand::Value(axis.index)).collect();
         let position = self.tables.new_value(Scalar::U64);
         let body = self.in_region(|this| {
             this.block(|this| {
+                let index = this.index_of(&shape, &counters);
                 let value = this.call_closure(closure, vec![index])?;
                 reducer.map_or(Ok(Vec::new()), |reducer| this.contribution(reducer, &value, position))
             })
@@ -115,8 +122,6 @@ impl Lowering<'_> {
         self.statements.push(Stmt::Region(Region { kind, axes, position, body, results: results.clone() }));
 
         let Some(reducer) = reducer else { return Ok(Value::UNIT) };
-        let axes = bounds.iter().map(|bounds| (bounds.start, self.len_of(*bounds))).collect();
-        let shape = Shape { axes, boxed, points: Points::Counters };
         Ok(self.finish(reducer, &mut results.into_iter(), &shape))
     }
 }

@@ -48,7 +48,7 @@ impl Jam<'_> {
             let each_its_own = self.dependents.steers(statement)
                 || match statement {
                     Stmt::SetLocal { local, .. } => self.dependents.includes_local(*local),
-                    Stmt::Store(..) | Stmt::Atomic { .. } => true,
+                    Stmt::Store(..) | Stmt::Atomic { .. } | Stmt::Print(..) => true,
                     _ => defines_dependent && !has_blocks,
                 };
             if each_its_own {

@@ -1,13 +1,15 @@
 //! What the macros record about a kernel: a constant tree, and what rustc resolved in it.
 
+mod message;
 mod numeric;
 mod resolved;
 mod signature;
 mod tree;
 mod types;
 
+pub use message::*;
 pub use numeric::*;
-pub use resolved::{Builtin, Callee, Definition, Resolved};
+pub use resolved::*;
 pub use signature::*;
-pub use tree::{Arm, Checking, Expr, Function, Node, Operator, Pattern, Receiver, Slot, Statement, Variable};
+pub use tree::*;
 pub use types::{Field, Member, Type};

@@ -1,7 +1,8 @@
 //! What only rustc knows about a tree: types, constants and callees.
 
-use super::{Function, Irregular, Numeric, Reducer, Type};
+use super::{Format, Function, Irregular, Numeric, Reducer, Type};
 use crate::ir::AtomicOp;
+use crate::scalar::Scalar;
 
 /// One instance of a function, with its generics filled in.
 #[derive(Debug)]
@@ -15,15 +16,27 @@ pub enum Resolved {
     /// A value, as one word for each scalar in it.
     Constant(Type, Vec<u64>),
     Type(Type),
+    Constructor(Constructor),
     Function(Callee),
-    /// An operator on primitive operands.
+    Format(Format),
+    /// An operator on primitive operands, or `==` on their aggregates.
     Primitive,
+}
+
+/// What the path in a literal or a pattern names.
+#[derive(Clone, Copy, Debug)]
+pub enum Constructor {
+    Struct,
+    /// The enum, and the word of the variant's tag.
+    Variant(Type, u64),
 }
 
 #[derive(Debug)]
 pub enum Callee {
     Portable(Definition),
     Builtin(Builtin),
+    /// One that only its types show to be untranslatable, with the reason.
+    Refused(&'static str),
 }
 
 /// A function that the compiler implements itself.
@@ -31,6 +44,9 @@ pub enum Callee {
 pub enum Builtin {
     Numeric(Numeric),
     Irregular(Irregular),
+    Iteration(Iteration),
+    /// The two ends of a range.
+    Ends,
     /// Gives its first argument.
     Identity,
     Shape,
@@ -43,4 +59,29 @@ pub enum Builtin {
     TeamReduce(Reducer),
     TeamSingle,
     TeamScratch(Type),
+}
+
+pub const STEP_OF_ZERO: &str = "`step_by` was given a step of zero";
+
+/// A method of iterators, or one that makes an iterator or an array.
+#[derive(Clone, Copy, Debug)]
+pub enum Iteration {
+    Iter,
+    IterMut,
+    IntoIter,
+    Rev,
+    StepBy,
+    Skip,
+    Take,
+    Enumerate,
+    Zip,
+    Copied,
+    Map,
+    Filter,
+    Sum(Scalar),
+    Product(Scalar),
+    Reduce,
+    /// An array of this length, from a closure of the position.
+    FromFn(usize),
+    MapArray,
 }

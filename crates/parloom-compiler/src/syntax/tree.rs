@@ -1,6 +1,6 @@
 //! The untyped tree. It is a Rust constant, which costs rustc far less than code that builds one.
 
-use super::Member;
+use super::{Member, Stream};
 use crate::ir::{Binary, Compare, Unary};
 
 pub type Node = &'static Expr;
@@ -19,6 +19,7 @@ pub struct Function {
     /// Whether integer overflow is an error in the crate that holds the function.
     pub overflow_checks: bool,
     pub receiver: Receiver,
+    pub origin: Origin,
     /// Each is an [`Expr::Closure`]. A scan has two, and everything else one.
     pub bodies: &'static [Expr],
 }
@@ -28,6 +29,13 @@ pub struct Function {
 pub enum Receiver {
     Value,
     Mutable,
+}
+
+/// Whose code a function is. A failure inside the library's is reported at the user's call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    User,
+    Library,
 }
 
 /// Whether the host's proven variant skips the bounds checks of an access, or of those inside a call.
@@ -99,8 +107,9 @@ pub enum Expr {
         element: Node,
         len: Slot,
     },
-    Struct {
-        ty: Slot,
+    /// A struct, or a variant of an enum.
+    Construct {
+        constructor: Slot,
         fields: &'static [(Member, Expr)],
         rest: Option<Node>,
     },
@@ -110,8 +119,8 @@ pub enum Expr {
         inclusive: bool,
     },
     Some(Node),
-    /// `None`, with the type that it would hold.
-    None(Slot),
+    /// `None`, with the type that it would hold. Library code leaves that to the `Some` that it meets.
+    None(Option<Slot>),
     /// A function, or with `method` a method whose receiver is the first argument.
     Call {
         callee: Slot,
@@ -121,7 +130,7 @@ pub enum Expr {
         line: u32,
     },
     CallClosure {
-        closure: Variable,
+        closure: Node,
         arguments: &'static [Expr],
     },
     Closure {
@@ -145,7 +154,7 @@ pub enum Expr {
     For {
         label: u32,
         pattern: &'static Pattern,
-        range: Node,
+        items: Node,
         body: Node,
     },
     Loop {
@@ -160,6 +169,13 @@ pub enum Expr {
         label: u32,
     },
     Return(Option<Node>),
+    /// Prints, or with no stream panics.
+    Message {
+        stream: Option<Stream>,
+        format: Slot,
+        arguments: Node,
+        line: u32,
+    },
 }
 
 #[derive(Debug)]
@@ -175,7 +191,8 @@ pub enum Statement {
 
 #[derive(Debug)]
 pub struct Arm {
-    pub pattern: Pattern,
+    /// Tried in order, each with the guard.
+    pub alternatives: &'static [Pattern],
     pub guard: Option<Expr>,
     pub body: Expr,
 }
@@ -185,21 +202,58 @@ pub enum Pattern {
     Wild,
     Bind {
         variable: Variable,
-        mutable: bool,
+        mode: Binding,
     },
-    /// `&pattern`
+    /// `name @ pattern`
+    Both(&'static [Pattern; 2]),
+    /// `&pattern` or `&mut pattern`
     Deref(&'static Pattern),
-    /// A tuple or a struct.
-    Record(&'static [(Member, Pattern)]),
-    Array(&'static [Pattern]),
-    Constant(Slot),
+    /// A tuple, a struct or a variant.
+    Record {
+        variant: Variant,
+        fields: &'static [(Member, Pattern)],
+    },
+    /// `rest` takes the items between the others.
+    Array {
+        first: &'static [Pattern],
+        rest: Option<&'static Pattern>,
+        last: &'static [Pattern],
+    },
+    Equal(Bound),
     Range {
-        start: Option<Slot>,
-        end: Option<Slot>,
+        start: Option<Bound>,
+        end: Option<Bound>,
         inclusive: bool,
     },
     /// Alternatives, none of which binds.
     Or(&'static [Pattern]),
-    Some(&'static Pattern),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binding {
+    /// A bare name, which borrows once the pattern has looked through a `&mut`.
+    Plain,
+    /// `mut name`
+    Mutable,
+    /// `ref name`
+    Ref,
+    /// `ref mut name`
+    RefMut,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Variant {
+    /// The pattern cannot fail, so its type has one form.
+    Only,
     None,
+    Some,
+    Constructor(Slot),
+}
+
+/// A literal or a constant in a pattern. A literal takes the type of what it is matched with.
+#[derive(Clone, Copy, Debug)]
+pub enum Bound {
+    Integer(i128),
+    Float(f32, f64),
+    Constant(Slot),
 }

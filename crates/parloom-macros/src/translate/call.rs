@@ -1,51 +1,47 @@
-//! Calls and closures. A call goes to the callee's twin, which rustc resolves: no name is matched here.
+//! Calls and closures. A call goes to the callee's twin, which rustc resolves.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprCall, ExprClosure, ExprMethodCall, ExprPath, Member, PathSegment, Result};
+use syn::{Expr, ExprCall, ExprClosure, ExprMethodCall, ExprPath, Lit, Member, Result};
 
 use super::control::Exit;
 use super::expr::unzip;
+use super::place::Use;
 use super::scope::is_capitalised;
-use super::{Class, Translated, Translator, line, refuse, twin_name, ungrouped};
+use super::{Class, Translated, Translator, hints, line, refuse, twin_name, ungrouped};
 
-const PRIMITIVES: [&str; 13] =
-    ["bool", "i8", "i16", "i32", "i64", "isize", "u8", "u16", "u32", "u64", "usize", "f32", "f64"];
+const PRIMITIVES: [&str; 15] =
+    ["bool", "i8", "i16", "i32", "i64", "isize", "u8", "u16", "u32", "u64", "usize", "f16", "bf16", "f32", "f64"];
 
-/// The path of a function's twin. Types are told from modules by their spelling; a wrong guess does not compile.
-fn twin_path(function: &ExprPath) -> ExprPath {
-    let mut twin = function.clone();
-    let segments = &mut twin.path.segments;
-    let owner = segments.iter().nth_back(1).map(|segment| &segment.ident);
-    let associated =
-        function.qself.is_some() || owner.is_some_and(|ty| is_capitalised(ty) || PRIMITIVES.iter().any(|p| ty == p));
-    let last = segments.last_mut().expect("a path has a segment");
-    if associated {
-        last.ident = twin_name(&last.ident);
-    } else {
-        let (ident, arguments) = (Ident::new("__portable", last.ident.span()), std::mem::take(&mut last.arguments));
-        segments.push(PathSegment { ident, arguments });
-    }
-    twin
+/// Types are told from modules by their spelling; a wrong guess does not compile.
+fn is_associated(function: &ExprPath) -> bool {
+    let owner = function.path.segments.iter().nth_back(1).map(|segment| &segment.ident);
+    function.qself.is_some() || owner.is_some_and(|ty| is_capitalised(ty) || PRIMITIVES.iter().any(|name| ty == name))
 }
 
 impl Translator {
     pub(super) fn call(&mut self, call: &ExprCall) -> Result<Translated> {
-        let Expr::Path(function) = ungrouped(&call.func) else {
-            return refuse(&call.func, "a kernel calls functions by name; mark this one `#[portable]` and name it");
+        let function = match ungrouped(&call.func) {
+            Expr::Path(function) if !self.is_variable(function) => function,
+            closure => {
+                let Translated { host, tree, .. } = self.expr(closure)?;
+                let (hosts, trees, _) = unzip(self.exprs(&call.args)?);
+                let tree = quote!(Expr::CallClosure { closure: &#tree, arguments: &[#(#trees),*] });
+                return Ok(Translated { host: quote!((#host)(#(#hosts),*)), tree, class: Class::Opaque });
+            }
         };
         let name = function.path.get_ident().filter(|_| function.qself.is_none());
-        if let Some(closure) = name.and_then(|name| self.scopes.resolve(name)) {
-            let ((hosts, trees, _), closure) = (unzip(self.exprs(&call.args)?), closure.variable);
-            let tree = quote!(Expr::CallClosure { closure: #closure, arguments: &[#(#trees),*] });
-            return Ok(Translated { host: quote!(#name(#(#hosts),*)), tree, class: Class::Opaque });
-        }
-        if let (true, Some(payload), 1) = (name.is_some_and(|name| name == "Some"), call.args.first(), call.args.len())
+        if let (Some(some), Some(payload), 1) =
+            (name.filter(|name| *name == "Some"), call.args.first(), call.args.len())
         {
+            self.scopes.use_option(some);
             let Translated { host, tree, class } = self.expr(payload)?;
-            let host = quote!(::core::option::Option::Some(#host));
-            return Ok(Translated { host, tree: quote!(Expr::Some(&#tree)), class: class.with(Class::Fixed) });
+            return Ok(Translated {
+                host: quote!(#some(#host)),
+                tree: quote!(Expr::Some(&#tree)),
+                class: class.with(Class::Fixed),
+            });
         }
         let last = &function.path.segments.last().expect("a path has a segment").ident;
         if function.qself.is_none() && is_capitalised(last) {
@@ -54,29 +50,78 @@ impl Translator {
         if name.is_some() && name == self.free_function.as_ref() {
             return refuse(function, "a portable function cannot call itself, because calls are inlined; use a loop");
         }
-        name.into_iter().for_each(|name| self.scopes.use_function(name));
-        let (twin, arguments) = (twin_path(function), self.arguments(Vec::new(), &call.args)?);
+        let (twin, arguments) = (self.twin_path(function), self.arguments(last, None, call.args.iter())?);
         // What a helper returns may have been loaded.
-        Ok(Translated { class: Class::Opaque, ..self.twin_call(last.span(), &quote!(#twin), false, arguments) })
+        Ok(Translated { class: Class::Opaque, ..self.twin_call(last.span(), &twin, false, arguments) })
+    }
+
+    pub(super) fn is_variable(&self, path: &ExprPath) -> bool {
+        path.qself.is_none() && path.path.get_ident().is_some_and(|name| self.scopes.is_bound(name))
+    }
+
+    fn twin_path(&mut self, function: &ExprPath) -> TokenStream {
+        let mut path = function.clone();
+        let last = path.path.segments.last_mut().expect("a path has a segment");
+        let (span, twin) = (last.ident.span(), twin_name(&last.ident));
+        if is_associated(function) {
+            last.ident = self.expect_twin(twin);
+            return path.into_token_stream();
+        }
+        let generics = std::mem::take(&mut last.arguments);
+        if let Some(standard) = hints::standard_function(function) {
+            self.scopes.use_standard_function(&path, &standard);
+            let private = &self.private;
+            return quote!(#private::Standard::#twin #generics);
+        }
+        // The import hides the library's `__ParloomCallee` only if the function has a twin. rustc refuses it where a
+        // variable outside the kernel shadows the function, but not its twin.
+        quote_spanned!(span=> ({ use #path as __ParloomCallee; __ParloomCallee::__portable #generics }))
+    }
+
+    fn expect_twin(&mut self, twin: Ident) -> Ident {
+        self.twins.insert(twin.to_string());
+        twin
     }
 
     pub(super) fn method_call(&mut self, call: &ExprMethodCall) -> Result<Translated> {
-        let receiver = self.expr(&call.receiver)?;
-        let (twin, generics) = (twin_name(&call.method), &call.turbofish);
-        let arguments = self.arguments(vec![receiver], &call.args)?;
-        Ok(self.twin_call(call.method.span(), &quote!(#twin #generics), true, arguments))
+        let (method, generics) = (&call.method, &call.turbofish);
+        if let (Some(Expr::Lit(syn::ExprLit { lit: Lit::Str(message), .. })), 1, true) =
+            (call.args.first().map(ungrouped), call.args.len(), method == "expect")
+        {
+            return self.expr(&self.expect(method.span(), &call.receiver, message));
+        }
+        let usage = match hints::receiver_use(method, call.args.len()) {
+            Use::Call if !self.is_local(&call.receiver) => Use::Read,
+            usage => usage,
+        };
+        let receiver = self.place_or_value(&call.receiver, usage)?;
+        let (twin, kept) = (self.expect_twin(twin_name(method)), receiver.class);
+        let arguments = self.arguments(method, Some(receiver), call.args.iter())?;
+        let called = self.twin_call(method.span(), &quote!(#twin #generics), true, arguments);
+        Ok(if method == "filter" { Translated { class: kept.with(Class::Affine), ..called } } else { called })
     }
 
     /// A closure's parameters are guessed to be as provable as the arguments before it, such as a team's range.
     fn arguments<'e>(
         &mut self,
-        mut all: Vec<Translated>,
-        more: impl IntoIterator<Item = &'e Expr>,
+        callee: &Ident,
+        receiver: Option<Translated>,
+        written: impl ExactSizeIterator<Item = &'e Expr>,
     ) -> Result<Vec<Translated>> {
-        for argument in more {
-            all.push(match ungrouped(argument) {
+        let (count, is_standard) = (written.len(), receiver.is_some() || callee == "from_fn");
+        let mut all = Vec::from_iter(receiver);
+        for (position, argument) in written.enumerate() {
+            let expanded = match ungrouped(argument) {
+                Expr::Path(path) if is_standard && position + 1 == count => {
+                    self.function_as_closure(path, callee, count)
+                }
+                _ => None,
+            };
+            all.push(match ungrouped(expanded.as_ref().unwrap_or(argument)) {
                 Expr::Closure(closure) => {
-                    let class = Class::of_all(all.iter().map(|earlier| earlier.class)).with(Class::Affine);
+                    // A fold's first value says nothing of its items.
+                    let earlier = all.iter().take(if callee == "fold" { 1 } else { all.len() });
+                    let class = Class::of_all(earlier.map(|earlier| earlier.class)).with(Class::Affine);
                     let Translated { host, tree, class } = self.closure(closure, class)?;
                     Translated { host: quote!(#[inline(always)] #host), tree, class }
                 }
@@ -86,11 +131,17 @@ impl Translator {
         Ok(all)
     }
 
+    fn function_as_closure(&self, path: &ExprPath, callee: &Ident, arguments: usize) -> Option<Expr> {
+        let could_be_captured = self.captures.is_some() && path.path.get_ident().is_some();
+        let arity = hints::function_arity(callee, arguments, could_be_captured)?;
+        (hints::looks_like_function(path) && !self.is_variable(path)).then(|| self.as_closure(path, arity))
+    }
+
     /// A method's receiver is the first of the arguments.
     fn twin_call(&mut self, span: Span, twin: &TokenStream, method: bool, arguments: Vec<Translated>) -> Translated {
         let (hosts, trees, class) = unzip(arguments);
         let ((context, checking), line) = (class.checking(), line(span));
-        let (number, slot) = self.slot(span, quote!(Slot), quote!(callee()));
+        let (number, slot) = self.slot(span, "callee", quote!());
         // The context comes second, so that `x.sqrt()` and `f64::sqrt(x)` reach one twin.
         let (first, rest) = hosts.split_at(hosts.len().min(1));
         let (receiver, first) = if method { (first, &[][..]) } else { (&[][..], first) };
@@ -98,7 +149,8 @@ impl Translator {
         let tree = quote! {
             Expr::Call { callee: #number, method: #method, arguments: &[#(#trees),*], checking: #checking, line: #line }
         };
-        Translated { host: quote!(#slot.call(#call)), tree, class }
+        let (private, slot) = (&self.private, self.erased(&slot));
+        Translated { host: quote!(#private::call(#slot, #call)), tree, class }
     }
 
     pub(super) fn local_closure(&mut self, closure: &ExprClosure) -> Result<Translated> {

@@ -5,41 +5,46 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, UnOp};
 
+use super::desugar::UNTYPED_NONE;
 use super::scope::is_capitalised;
 use super::{Translator, hidden, ungrouped};
 
 pub struct Capture {
     pub place: TokenStream,
     span: Span,
+    /// The spellings of the shorter chains that lead to it.
+    prefixes: Vec<String>,
     written: bool,
     /// A bare capitalised name, which is probably a constant and is worth treating as one if it is.
     constant: bool,
 }
 
-/// The root of a chain of fields and dereferences, and the chain in one spelling.
-fn chain(expr: &Expr) -> Option<(&Ident, TokenStream)> {
+/// The root of a chain of fields and dereferences, and each link of it in one spelling. The whole chain is last.
+fn chain(expr: &Expr) -> Option<(&Ident, Vec<TokenStream>)> {
+    let longer = |base, link: &dyn Fn(&TokenStream) -> TokenStream| {
+        let (root, mut links) = chain(base)?;
+        links.push(link(links.last()?));
+        Some((root, links))
+    };
     match ungrouped(expr) {
-        Expr::Path(path) if path.qself.is_none() => path.path.get_ident().map(|name| (name, quote!(#name))),
-        Expr::Field(syn::ExprField { base, member, .. }) => {
-            chain(base).map(|(root, base)| (root, quote!(#base.#member)))
-        }
-        Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr, .. }) => {
-            chain(expr).map(|(root, inner)| (root, quote!((*#inner))))
-        }
+        Expr::Path(path) if path.qself.is_none() => path.path.get_ident().map(|name| (name, vec![quote!(#name)])),
+        Expr::Field(syn::ExprField { base, member, .. }) => longer(base, &|base| quote!(#base.#member)),
+        Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr, .. }) => longer(expr, &|inner| quote!((*#inner))),
         _ => None,
     }
 }
 
-/// Nested pairs, balanced so that many captures stay within rustc's recursion limit.
-fn pairs(items: &[TokenStream]) -> TokenStream {
+/// Nested pairs, balanced so that many items stay within rustc's recursion limit. `tuple` joins two items, or none.
+pub fn pairs(items: &[TokenStream], tuple: &dyn Fn(&[TokenStream]) -> TokenStream) -> TokenStream {
     match items {
-        [] => quote!(()),
+        [] => tuple(&[]),
         [only] => only.clone(),
-        _ => {
-            let [left, right] = <[_; 2]>::from(items.split_at(items.len() / 2)).map(pairs);
-            quote!((#left, #right))
-        }
+        _ => tuple(&<[_; 2]>::from(items.split_at(items.len() / 2)).map(|half| pairs(half, tuple))),
     }
+}
+
+pub fn tuple(items: &[TokenStream]) -> TokenStream {
+    quote!((#(#items),*))
 }
 
 pub fn capture_name(number: usize) -> Ident {
@@ -50,16 +55,31 @@ impl Translator {
     /// The number of the capture that `expr` is, if it is one.
     pub(super) fn capture(&mut self, expr: &Expr, written: bool) -> Option<usize> {
         let captures = self.captures.as_mut()?;
-        let (root, place) = chain(expr).filter(|(root, _)| !self.scopes.is_bound(root) && *root != "None")?;
+        let is_free = |root: &Ident| !self.scopes.is_bound(root) && !self.scopes.is_item(root);
+        let (root, mut links) =
+            chain(expr).filter(|(root, _)| is_free(root) && *root != "None" && *root != UNTYPED_NONE)?;
+        let (place, prefixes): (_, Vec<_>) = (links.pop()?, links.iter().map(ToString::to_string).collect());
+        if prefixes.iter().any(|prefix| self.captured_whole.contains(prefix)) {
+            return None;
+        }
         self.scopes.use_free(root);
         let spelling = place.to_string();
         let number = captures.iter().position(|known| known.place.to_string() == spelling).unwrap_or_else(|| {
             let constant = is_capitalised(root) && *root == spelling;
-            captures.push(Capture { place, span: expr.span(), written: false, constant });
+            captures.push(Capture { place, span: expr.span(), prefixes, written: false, constant });
             captures.len() - 1
         });
         captures[number].written |= written;
         Some(number)
+    }
+
+    /// The captures that another is a part of, where either is written. Rust would refuse to borrow both.
+    pub fn overlapping_captures(&self) -> Vec<String> {
+        let all = || self.captures.iter().flatten();
+        let overlaps = |whole: &Capture| {
+            all().any(|part| (part.written || whole.written) && part.prefixes.contains(&whole.place.to_string()))
+        };
+        all().filter(|whole| overlaps(whole)).map(|whole| whole.place.to_string()).collect()
     }
 
     fn all_captures(&self) -> impl Iterator<Item = (Ident, &Capture)> {
@@ -75,18 +95,25 @@ impl Translator {
 
     /// Method syntax lets rustc look through references and boxes, and lets a float literal keep its type open.
     pub fn capture_values(&self) -> TokenStream {
-        let values =
-            self.all_captures().map(|(name, Capture { place, span, written, constant })| match (written, constant) {
+        let values = self.all_captures().map(|(name, Capture { place, span, written, constant, .. })| {
+            match (written, constant) {
                 (true, _) => quote_spanned!(*span=> #place.__capture_for_writing()),
                 (false, true) => quote_spanned!(*span=> #name.__capture()),
                 (false, false) => quote_spanned!(*span=> #place.__capture()),
-            });
-        pairs(&values.collect::<Vec<_>>())
+            }
+        });
+        pairs(&values.collect::<Vec<_>>(), &tuple)
     }
 
     pub fn capture_pattern(&self) -> TokenStream {
         let names =
             self.all_captures().map(|(name, capture)| if capture.written { quote!(mut #name) } else { quote!(#name) });
-        pairs(&names.collect::<Vec<_>>())
+        pairs(&names.collect::<Vec<_>>(), &tuple)
+    }
+
+    /// What opens a kernel's closure: a capture that is only read becomes what the body may see of it.
+    pub fn lend_captures(&self) -> TokenStream {
+        let read = self.all_captures().filter(|(_, capture)| !capture.written);
+        read.map(|(name, _)| quote!(let #name = (&#name).__lent();)).collect()
     }
 }

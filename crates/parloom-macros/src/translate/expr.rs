@@ -5,6 +5,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, ExprAssign, ExprBinary, ExprCast, ExprRange, Lit, Member, Path, RangeLimits, Result, UnOp};
 
+use super::desugar::is_destructuring;
 use super::place::Use;
 use super::races::integer_literal;
 use super::{Class, Translated, Translator, hidden, line, member_tree, optional, refuse, ungrouped};
@@ -104,7 +105,7 @@ impl Translator {
             }
             Expr::Repeat(syn::ExprRepeat { expr, len, .. }) => {
                 let Translated { host, tree, class } = self.expr(expr)?;
-                let slot = self.plain_constant(quote!(const { let len: usize = #len; len }));
+                let slot = self.plain_constant(len.span(), quote!(const { let len: usize = #len; len }));
                 Ok(Translated {
                     host: quote!([#host; #len]),
                     tree: quote!(Expr::Repeat { element: &#tree, len: #slot }),
@@ -115,6 +116,7 @@ impl Translator {
                 let fields = literal.fields.iter().map(|field| (field.member.clone(), &field.expr));
                 self.construct(&literal.path, fields, literal.rest.as_deref())
             }
+            Expr::Const(_) => Ok(self.constant(expr, Class::Fixed)),
             Expr::Range(range) => self.range(range),
             Expr::Call(call) => self.call(call),
             Expr::MethodCall(call) => self.method_call(call),
@@ -126,13 +128,14 @@ impl Translator {
     /// rustc evaluates the tokens a second time for the definition, with the same type.
     pub(super) fn constant(&mut self, tokens: impl ToTokens, class: Class) -> Translated {
         let span = tokens.span();
-        let (number, slot) = self.slot(span, quote!(Slot), quote_spanned!(span=> constant(#tokens)));
+        let (number, slot) = self.slot(span, "constant", &tokens);
         Translated { host: quote!(#slot.tie(#tokens)), tree: quote!(Expr::Constant(#number)), class }
     }
 
     fn operator_slot(&mut self, span: Span, right: &TokenStream, trait_name: &str) -> (u32, proc_macro2::Ident) {
         let (private, marker) = (self.private.clone(), format_ident!("{trait_name}"));
-        self.slot(span, quote!(Operands::<_, #right>), quote_spanned!(span=> resolve::<#private::op::#marker>()))
+        let slot = self.declare_slot(span, quote!(Operands::<#private::op::#marker, _, #right>));
+        (self.entry(span, &slot, if trait_name == "Eq" { "equality" } else { "operator" }, quote!()), slot)
     }
 
     fn unary(&mut self, op: UnOp, operand: &Expr) -> Result<Translated> {
@@ -147,7 +150,7 @@ impl Translator {
     }
 
     fn binary(&mut self, expr: &ExprBinary) -> Result<Translated> {
-        let (op, span, private) = (expr.op, expr.op.span(), self.private.clone());
+        let (op, span) = (expr.op, expr.op.span());
         let Some((kind, name, trait_name)) = describe(op) else { return self.short_circuit(expr) };
         let left =
             self.place_or_value(&expr.left, if matches!(kind, Kind::Update) { Use::Assign } else { Use::Read })?;
@@ -163,13 +166,19 @@ impl Translator {
         };
         let (number, slot) = self.operator_slot(span, &quote!(_), trait_name);
         let (a, b, a_tree, b_tree, line) = (left.host, right.host, left.tree, right.tree, line(span));
-        let (marker, divides, name) =
-            (format_ident!("{trait_name}"), matches!(name, "Div" | "Rem"), format_ident!("{name}"));
-        let b = if divides {
-            quote_spanned!(span=> #slot.divisor::<#private::op::#marker>(#b))
-        } else {
-            quote!(#slot.right(#b))
+        // A literal's type is inferred from the other operand's only by the operator itself.
+        let compares_parts = trait_name == "Eq" && !is_literal(&expr.left) && !is_literal(&expr.right);
+        let b = match name {
+            "Div" | "Rem" => quote_spanned!(span=> #slot.divisor(#b)),
+            _ if compares_parts => b,
+            _ => quote!(#slot.right(#b)),
         };
+        let host = match name {
+            "Eq" if compares_parts => quote_spanned!(span=> #slot.equal(#a, #b)),
+            "Ne" if compares_parts => quote_spanned!(span=> #slot.unequal(#a, #b)),
+            _ => quote!((#slot.left(#a) #op #b)),
+        };
+        let name = format_ident!("{name}");
         let operator = match kind {
             Kind::Arithmetic => quote!(Operator::Arithmetic(Binary::#name)),
             Kind::Compare => quote!(Operator::Compare(Compare::#name)),
@@ -184,7 +193,7 @@ impl Translator {
             }
         };
         Ok(Translated {
-            host: quote!((#slot.left(#a) #op #b)),
+            host,
             tree: quote!(Expr::Binary { op: #operator, slot: #number, left: &#a_tree, right: &#b_tree, line: #line }),
             class,
         })
@@ -204,7 +213,7 @@ impl Translator {
         }
         let Translated { host, tree, class } = self.expr(&cast.expr)?;
         let (span, keyword, ty) = (cast.ty.span(), cast.as_token, &cast.ty);
-        let (number, slot) = self.slot(span, quote!(Slot), quote_spanned!(span=> ty()));
+        let (number, slot) = self.slot(span, "ty", quote!());
         Ok(Translated {
             host: quote!(#slot.tie(#host #keyword #ty)),
             tree: quote!(Expr::Cast { operand: &#tree, to: #number }),
@@ -218,16 +227,14 @@ impl Translator {
         })
     }
 
-    fn assign(&mut self, ExprAssign { left, right, eq_token, .. }: &ExprAssign) -> Result<Translated> {
-        if let Expr::Tuple(targets) = ungrouped(left) {
-            let names: Vec<_> =
-                (0..targets.elems.len()).map(|k| hidden(&format!("part{}_{k}", self.slots.len()))).collect();
-            let targets = targets.elems.iter();
-            return self.expr(&syn::parse_quote!({ let (#(#names,)*) = #right; #(#targets #eq_token #names;)* }));
+    fn assign(&mut self, assign: &ExprAssign) -> Result<Translated> {
+        let ExprAssign { left, right, eq_token, .. } = assign;
+        if is_destructuring(left) {
+            return self.expr(&self.destructuring(assign)?);
         }
         let Translated { host: value, tree: value_tree, .. } = self.expr(right)?;
         let Some(Translated { host, tree, .. }) = self.place(left, Use::Assign)? else {
-            return refuse(left, "a kernel can assign to a variable, a field, an element or a tuple of them");
+            return refuse(left, "a kernel can assign to a variable, a field, an element or a pattern of them");
         };
         let line = line(eq_token.span);
         Ok(Translated {
@@ -250,10 +257,11 @@ impl Translator {
         let rest_host = rest.as_ref().map(|Translated { host, .. }| quote!(..#host));
         let rest_tree = optional(rest.as_ref().map(|Translated { tree, .. }| quote!(&#tree)));
         let (span, member_trees) = (path.span(), members.iter().map(member_tree));
-        let (number, slot) = self.slot(span, quote!(Slot), quote_spanned!(span=> ty()));
+        let slot = self.declare_slot(span, quote!(Slot));
+        let (entry, slot, private) = (self.constructor(span, &slot, path), self.erased(&slot), &self.private);
         Ok(Translated {
-            host: quote!(#slot.tie(#path { #(#members: #hosts,)* #rest_host })),
-            tree: quote!(Expr::Struct { ty: #number, fields: &[#((#member_trees, #trees)),*], rest: #rest_tree }),
+            host: quote!(#private::Slot::tie(#slot, #path { #(#members: #hosts,)* #rest_host })),
+            tree: quote!(Expr::Construct { constructor: #entry, fields: &[#((#member_trees, #trees)),*], rest: #rest_tree }),
             class: rest.map_or(class, |rest| class.with(rest.class)),
         })
     }

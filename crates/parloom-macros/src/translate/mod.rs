@@ -1,27 +1,39 @@
 //! One walk over a body that gives both its host code and its tree. What it does not know, it refuses.
 
+mod block;
 mod call;
 mod capture;
+mod choice;
 mod class;
 mod control;
+mod desugar;
 mod expr;
+mod hints;
+mod message;
 mod pattern;
 mod place;
 mod races;
 mod scope;
+mod slots;
+mod standard_macros;
+
+use std::cell::Cell;
+use std::collections::BTreeSet;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::visit::Visit;
-use syn::{Attribute, Block, Error, Expr, ExprClosure, FnArg, Item, Member, Result, ReturnType, Signature, Stmt};
+use syn::{Attribute, Block, Error, Expr, ExprClosure, FnArg, Member, Result, ReturnType, Signature};
 
 use capture::Capture;
+pub use capture::{pairs, tuple};
 use class::Class;
 use control::Exit;
 use races::Races;
 pub use races::SpaceSyntax;
 use scope::Scopes;
+use slots::Slots;
 
 /// An expression in both forms. `host` binds as tightly as a call, or is in brackets.
 pub struct Translated {
@@ -38,24 +50,34 @@ pub struct KernelBody {
 }
 
 pub struct FunctionBody {
-    /// The constants and imports at the top level, which the definition must see too.
-    pub items: Vec<Item>,
     pub output: TokenStream,
     pub receiver: TokenStream,
     pub host: TokenStream,
     pub tree: TokenStream,
 }
 
+/// Whose code is translated.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    User,
+    Library,
+}
+
 pub struct Translator {
     /// The path of `parloom::__private`.
     private: TokenStream,
+    origin: Origin,
     /// The name of the function in hand, where a call by that name alone would be recursive.
     pub free_function: Option<Ident>,
     scopes: Scopes,
     /// `None` in a function, whose free names can only be constants.
     captures: Option<Vec<Capture>>,
-    /// For each slot, its declaration and the expression that reads it.
-    slots: Vec<(TokenStream, TokenStream)>,
+    /// The places whose fields are not captured apart.
+    captured_whole: Vec<String>,
+    slots: Slots,
+    /// The methods and associated functions that are called.
+    twins: BTreeSet<String>,
+    fresh_names: Cell<u32>,
     exits: Vec<Exit>,
     labels: u32,
     races: Races,
@@ -120,13 +142,28 @@ fn refuse_attributes<'a>(visit: impl FnOnce(&mut ActiveAttribute<'a>)) -> Result
 }
 
 impl Translator {
-    pub fn for_function(private: TokenStream) -> Self {
-        let (scopes, slots, exits, races) = Default::default();
-        Self { private, free_function: None, scopes, captures: None, slots, exits, labels: 0, races }
+    pub fn for_function(private: TokenStream, origin: Origin) -> Self {
+        let (scopes, captured_whole, slots, twins, fresh_names, exits, races) = Default::default();
+        let (free_function, captures, labels) = (None, None, 0);
+        Self {
+            private,
+            origin,
+            free_function,
+            scopes,
+            captures,
+            captured_whole,
+            slots,
+            twins,
+            fresh_names,
+            exits,
+            labels,
+            races,
+        }
     }
 
-    pub fn for_kernel(private: TokenStream, space: SpaceSyntax) -> Self {
-        Self { captures: Some(Vec::new()), races: Races::over(space), ..Self::for_function(private) }
+    pub fn for_kernel(private: TokenStream, space: SpaceSyntax, captured_whole: Vec<String>) -> Self {
+        let function = Self::for_function(private, Origin::User);
+        Self { captures: Some(Vec::new()), captured_whole, races: Races::over(space), ..function }
     }
 
     pub fn kernel_body(&mut self, closure: &ExprClosure) -> Result<KernelBody> {
@@ -148,13 +185,6 @@ impl Translator {
             finder.visit_signature(signature);
             finder.visit_block(body);
         })?;
-        let (mut items, mut statements) = (Vec::new(), Vec::new());
-        for statement in &body.stmts {
-            match statement {
-                Stmt::Item(item @ (Item::Const(_) | Item::Use(_))) => items.push(item.clone()),
-                other => statements.push(other.clone()),
-            }
-        }
         let mut receiver = quote!(Value);
         let mut parameters = Vec::new();
         for input in &signature.inputs {
@@ -165,28 +195,39 @@ impl Translator {
                     if by_reference.is_some_and(|reference| reference.mutability.is_some()) {
                         receiver = quote!(Mutable);
                     }
-                    let (variable, mutable) =
-                        (self.scopes.bind_self(this.clone()), own.reference.is_none() && own.mutability.is_some());
-                    quote!(Pattern::Bind { variable: #variable, mutable: #mutable })
+                    let variable = self.scopes.bind_self(this.clone());
+                    let is_mutable = own.reference.is_none() && own.mutability.is_some();
+                    let mode = if is_mutable { quote!(Mutable) } else { quote!(Plain) };
+                    quote!(Pattern::Bind { variable: #variable, mode: Binding::#mode })
                 }
                 FnArg::Typed(typed) => self.binding_pattern(&typed.pat, Class::Affine)?,
             });
         }
         let label = syn::Lifetime::new("'__parloom_body", Span::mixed_site());
         self.exits.push(Exit::Function(label.clone()));
-        let Translated { host, tree, .. } = self.statements(&statements, None)?;
+        let Translated { host, tree, .. } = self.block(body, None)?;
         let output = if let ReturnType::Type(_, ty) = &signature.output { ty.to_token_stream() } else { quote!(()) };
         let tree = quote!(Expr::Closure { parameters: &[#(#parameters),*], body: &#tree });
-        Ok(FunctionBody { items, output, receiver, host: quote!(#label: #host), tree })
+        Ok(FunctionBody { output, receiver, host: quote!(#label: #host), tree })
     }
 
     /// What must precede the host code: imports, the check of names, and the slots.
     pub fn preamble(&self) -> TokenStream {
         let (private, skeleton) = (&self.private, self.scopes.skeleton(&self.private));
-        let (names, slots) = (self.capture_names(), self.slots.iter().map(|(declaration, _)| declaration));
+        let (names, slots) = (self.capture_names(), &self.slots.current().declarations);
+        let twins = self.twins.iter().map(|twin| format_ident!("{twin}"));
+        // Where a twin is missing, rustc finds this trait and reports its bound.
+        let missing = (!self.twins.is_empty()).then(|| {
+            quote! {
+                #[allow(warnings, clippy::all, clippy::pedantic)]
+                trait __ParloomMethods { #(fn #twins(self) where Self: ::core::marker::Sized {})* }
+                impl<T: ?::core::marker::Sized + #private::HasThisMethodMarkedPortable> __ParloomMethods for T {}
+            }
+        });
         quote! {
             #[allow(unused_imports)]
             use #private::methods::*;
+            #missing
             #skeleton
             #names
             #(#slots)*
@@ -199,39 +240,25 @@ impl Translator {
         receiver: TokenStream,
         bodies: impl IntoIterator<Item = &'a TokenStream>,
     ) -> TokenStream {
-        let (private, bodies, resolved) = (&self.private, bodies.into_iter(), self.slots.iter().map(|(_, read)| read));
-        quote! {
-            #private::definition(
-                {
-                    use ::core::option::Option::{None, Some};
-                    use #private::tree::*;
-                    static FUNCTION: Function = Function {
-                        file: ::core::file!(),
-                        line: ::core::line!(),
-                        overflow_checks: ::core::cfg!(debug_assertions),
-                        receiver: Receiver::#receiver,
-                        bodies: &[#(#bodies),*],
-                    };
-                    &FUNCTION
-                },
-                [#(#resolved),*],
-            )
-        }
-    }
-
-    /// Declares a slot of type `kind`, which `read` resolves. Gives its number and name.
-    fn slot(&mut self, span: Span, kind: TokenStream, read: TokenStream) -> (u32, Ident) {
-        let (number, private) = (self.slots.len() as u32, &self.private);
-        let mut name = hidden(&format!("slot{number}"));
-        name.set_span(name.span().located_at(span));
-        self.slots.push((quote!(let #name = #private::#kind::new();), quote!(#name.#read)));
-        (number, name)
-    }
-
-    /// A slot for a constant whose type needs no inference.
-    fn plain_constant(&mut self, value: impl ToTokens) -> u32 {
-        let private = &self.private;
-        self.slots.push((TokenStream::new(), quote!(#private::Slot::new().constant(#value))));
-        self.slots.len() as u32 - 1
+        let (private, bodies, reads, table) =
+            (&self.private, bodies.into_iter(), &self.slots.current().reads, hidden("table"));
+        let origin = if self.origin == Origin::Library { quote!(Library) } else { quote!(User) };
+        quote!({
+            let #table = &mut <#private::Table as ::core::default::Default>::default();
+            #(#reads)*
+            #table.define({
+                use ::core::option::Option::{None, Some};
+                use #private::tree::*;
+                static FUNCTION: Function = Function {
+                    file: ::core::file!(),
+                    line: ::core::line!(),
+                    overflow_checks: ::core::cfg!(debug_assertions),
+                    receiver: Receiver::#receiver,
+                    origin: Origin::#origin,
+                    bodies: &[#(#bodies),*],
+                };
+                &FUNCTION
+            })
+        })
     }
 }

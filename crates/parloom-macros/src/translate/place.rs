@@ -5,8 +5,9 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, ExprIndex, ExprPath, Result, UnOp};
 
 use super::capture::capture_name;
+use super::desugar::UNTYPED_NONE;
 use super::races::Access;
-use super::{Class, Translated, Translator, line, member_tree, refuse, ungrouped};
+use super::{Class, Origin, Translated, Translator, line, member_tree, refuse, ungrouped};
 
 /// What is about to be done to a place.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,12 +17,20 @@ pub enum Use {
     Assign,
     /// It is borrowed mutably, or an element of it is written.
     Modify,
+    /// A method is called on it, which rustc may find to take `&mut self`.
+    Call,
+}
+
+impl Use {
+    fn writes(self) -> bool {
+        matches!(self, Self::Assign | Self::Modify)
+    }
 }
 
 impl Translator {
     /// Gives `None` where `expr` is not a place.
     pub(super) fn place(&mut self, expr: &Expr, usage: Use) -> Result<Option<Translated>> {
-        if let Some(number) = self.capture(expr, usage != Use::Read) {
+        if let Some(number) = self.capture(expr, usage.writes()) {
             if usage == Use::Assign {
                 return refuse(
                     expr,
@@ -58,29 +67,47 @@ impl Translator {
         self.place(expr, usage)?.map_or_else(|| self.value(ungrouped(expr)), Ok)
     }
 
+    /// Whether a place is part of one of the body's own variables.
+    pub(super) fn is_local(&self, place: &Expr) -> bool {
+        match ungrouped(place) {
+            Expr::Field(syn::ExprField { base: inner, .. })
+            | Expr::Index(ExprIndex { expr: inner, .. })
+            | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr: inner, .. }) => self.is_local(inner),
+            Expr::Path(path) => self.is_variable(path),
+            _ => false,
+        }
+    }
+
     fn path(&mut self, path: &ExprPath, usage: Use) -> Result<Translated> {
         let name = path.path.get_ident().filter(|_| path.qself.is_none());
         if let Some(binding) = name.and_then(|name| self.scopes.resolve(name)) {
             let (host, variable) = (binding.renamed.as_ref().or(name).to_token_stream(), binding.variable);
             return Ok(Translated { host, tree: quote!(Expr::Variable(#variable)), class: binding.class });
         }
-        if usage != Use::Read {
+        if usage.writes() {
             return refuse(path, "a kernel cannot change a constant or a static; pass it an array to write to");
         }
-        if let Some(none) = name.filter(|name| *name == "None") {
-            let (number, slot) = self.slot(none.span(), quote!(Slot), quote!(ty()));
-            return Ok(Translated {
-                host: quote!(#slot.none()),
-                tree: quote!(Expr::None(#number)),
-                class: Class::Fixed,
-            });
+        if let Some(none) = name.filter(|name| *name == "None" || *name == UNTYPED_NONE) {
+            return Ok(self.none(none));
         }
         Ok(self.constant(path, Class::Fixed))
     }
 
+    fn none(&mut self, name: &Ident) -> Translated {
+        let (host, payload) = if name == UNTYPED_NONE || self.origin == Origin::Library {
+            (quote_spanned!(name.span()=> ::core::option::Option::None), quote!(None))
+        } else {
+            self.scopes.use_option(name);
+            let (entry, slot) = self.slot(name.span(), "payload", quote!());
+            let (slot, private) = (self.erased(&slot), &self.private);
+            (quote_spanned!(name.span()=> #private::Slot::none(#slot)), quote!(Some(#entry)))
+        };
+        Translated { host, tree: quote!(Expr::None(#payload)), class: Class::Fixed }
+    }
+
     fn element(&mut self, expr: &ExprIndex, usage: Use) -> Result<Translated> {
-        let (writes, span, private) = (usage != Use::Read, expr.bracket_token.span.join(), self.private.clone());
-        let base = self.place_or_value(&expr.expr, if writes { Use::Modify } else { Use::Read })?;
+        let (writes, span, private) = (usage.writes(), expr.bracket_token.span.join(), self.private.clone());
+        let base = self.place_or_value(&expr.expr, if writes { Use::Modify } else { usage })?;
         let (index, coordinates) = match ungrouped(&expr.index) {
             // Each coordinate may have its own type.
             Expr::Array(array) => {
@@ -106,9 +133,15 @@ impl Translator {
         let method = Ident::new(if writes { "__element_mut" } else { "__element" }, span);
         let (base_host, base_tree, index_host, index_tree, line) =
             (base.host, base.tree, index.host, index.tree, line(span));
-        let call = quote_spanned!(span=> #base_host.#method(#context, #index_host));
+        let host = if usage == Use::Call {
+            // Only Rust's own indexing borrows mutably or not as the method turns out to need.
+            quote_spanned!(span=> (#base_host)[#private::Key(#context, #index_host)])
+        } else {
+            let call = quote_spanned!(span=> #base_host.#method(#context, #index_host));
+            quote!((*#call))
+        };
         Ok(Translated {
-            host: quote!((*#call)),
+            host,
             tree: quote!(Expr::Index { base: &#base_tree, index: &#index_tree, checking: #checking, line: #line }),
             class: capture.map_or(Class::Opaque, |capture| Class::Loaded { capture }),
         })

@@ -101,7 +101,7 @@ impl Access {
 
 impl Translator {
     /// Statements that go before the launch and never run, where `space` holds its space.
-    pub fn race_checks(&self, _: &Expr, space: &Ident) -> Result<TokenStream> {
+    pub fn race_checks(&self, space: &Ident) -> Result<TokenStream> {
         let (Races { space: syntax, accesses, .. }, private) = (&self.races, &self.private);
         let races = quote!(#private::races);
         let probe = |capture: usize, method: &str| {

@@ -6,7 +6,10 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
+use syn::visit::Visit;
+use syn::{ExprPath, Item};
 
+use super::slots::unreachable;
 use super::{Class, hidden};
 
 #[derive(Clone)]
@@ -21,6 +24,9 @@ pub struct Binding {
 #[derive(Default)]
 pub struct Scopes {
     bindings: Vec<Binding>,
+    items: Items,
+    /// Whether `None` and `Some` have been checked outside the reach of any item.
+    checked_options: Vec<String>,
     /// The free names that have been seen, with their markers.
     free: Vec<(Ident, u32)>,
     /// The skeleton of the open scope.
@@ -29,7 +35,38 @@ pub struct Scopes {
 }
 
 /// The state to go back to when a scope ends.
-pub struct Outer(usize, TokenStream);
+pub struct Outer(usize, Items, TokenStream);
+
+/// What the blocks around the code in hand declare and import.
+#[derive(Clone, Default)]
+struct Items {
+    names: Vec<Ident>,
+    has_glob: bool,
+}
+
+impl Items {
+    fn is_empty(&self) -> bool {
+        self.names.is_empty() && !self.has_glob
+    }
+}
+
+impl Visit<'_> for Items {
+    fn visit_item_const(&mut self, constant: &syn::ItemConst) {
+        self.names.push(constant.ident.clone());
+    }
+
+    fn visit_use_name(&mut self, name: &syn::UseName) {
+        self.names.push(name.ident.clone());
+    }
+
+    fn visit_use_rename(&mut self, name: &syn::UseRename) {
+        self.names.push(name.rename.clone());
+    }
+
+    fn visit_use_glob(&mut self, _: &syn::UseGlob) {
+        self.has_glob = true;
+    }
+}
 
 pub fn is_capitalised(name: &Ident) -> bool {
     name.unraw().to_string().trim_start_matches('_').starts_with(char::is_uppercase)
@@ -37,15 +74,27 @@ pub fn is_capitalised(name: &Ident) -> bool {
 
 impl Scopes {
     pub fn open(&mut self) -> Outer {
-        Outer(self.bindings.len(), std::mem::take(&mut self.skeleton))
+        Outer(self.bindings.len(), self.items.clone(), std::mem::take(&mut self.skeleton))
     }
 
-    pub fn close(&mut self, Outer(bindings, outer): Outer) {
+    pub fn close(&mut self, Outer(bindings, items, outer): Outer) {
         self.bindings.truncate(bindings);
+        self.items = items;
         let inner = std::mem::replace(&mut self.skeleton, outer);
         if !inner.is_empty() {
             self.skeleton.extend(quote!({ #inner }));
         }
+    }
+
+    /// Brings an item into the open scope, and into its skeleton.
+    pub fn declare(&mut self, item: &Item) {
+        self.items.visit_item(item);
+        self.skeleton.extend(quote!(#item));
+    }
+
+    /// Whether `name` may be an item of the body's own, which cannot be captured from outside it.
+    pub fn is_item(&self, name: &Ident) -> bool {
+        self.items.names.contains(name) || (self.items.has_glob && is_capitalised(name))
     }
 
     fn new_variable(&mut self) -> u32 {
@@ -93,15 +142,28 @@ impl Scopes {
             None => {
                 let variable = self.new_variable();
                 self.free.push((name.clone(), variable));
+                if self.items.has_glob {
+                    self.assert(name, variable);
+                }
             }
         }
     }
 
-    /// Records a call. A closure of that name outside the kernel would shadow the function but not its twin, and
-    /// rustc refuses to import a name that a variable shadows.
-    pub fn use_function(&mut self, name: &Ident) {
-        let import = quote_spanned!(name.span()=> use #name as _;);
-        self.skeleton.extend(quote!({ #import }));
+    /// Records a use of `None` or `Some`, which another enum's variants could shadow.
+    pub fn use_option(&mut self, name: &Ident) {
+        if self.items.is_empty() {
+            if self.checked_options.iter().any(|checked| name == checked) {
+                return;
+            }
+            self.checked_options.push(name.to_string());
+        }
+        let (checks, payload) = (checks(), (name == "Some").then(|| quote!((()))));
+        self.skeleton.extend(quote!(#checks::assert_option(#name #payload);));
+    }
+
+    pub fn use_standard_function(&mut self, path: &ExprPath, standard: &TokenStream) {
+        let checks = checks();
+        self.skeleton.extend(quote!(#checks::same_function(#standard, #path);));
     }
 
     fn assert(&mut self, name: &Ident, variable: u32) {
@@ -114,15 +176,13 @@ impl Scopes {
     pub fn skeleton(&self, private: &TokenStream) -> TokenStream {
         let (marker, skeleton) = (marker(), &self.skeleton);
         let free = self.free.iter().map(|(name, variable)| quote!(let #name = #marker::<#variable>;));
-        quote! {
-            #[allow(warnings, clippy::all, clippy::pedantic)]
-            if false {
-                use #private::Binder as #marker;
-                #(#free)*
-                #skeleton
-            }
-        }
+        let checks = checks();
+        unreachable(quote!(use #private::{self as #checks, Binder as #marker}; #(#free)* #skeleton))
     }
+}
+
+fn checks() -> Ident {
+    hidden("checks")
 }
 
 fn marker() -> Ident {

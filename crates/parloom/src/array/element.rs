@@ -77,13 +77,6 @@ fn bad_element(allocation: Option<&Allocation>, axis: usize, word: usize, signed
     Context::abandon(out_of_bounds(array, axis, index, extent as u64, caller()))
 }
 
-#[cold]
-#[inline(never)]
-#[track_caller]
-fn bad_item(index: usize, len: usize) -> ! {
-    Context::abandon(out_of_bounds(Indexed::Local, 0, index as i128, len as u64, caller()))
-}
-
 impl<T, const N: usize> View<'_, T, N> {
     /// The element's address, which is within the view: the index is checked here unless the launch proved it.
     #[inline(always)]
@@ -165,45 +158,17 @@ impl<T: Portable, const N: usize> ViewMut<'_, T, N> {
     }
 }
 
-/// Indexing a Rust array, with the same errors as a view.
-pub trait LocalArray<T> {
-    #[track_caller]
-    fn __element(&self, context: Context, index: usize) -> &T;
-
-    #[track_caller]
-    fn __element_mut(&mut self, context: Context, index: usize) -> &mut T;
-
-    fn __portable_len(&self, context: Context) -> Called<usize, Len>;
-}
-
-pub struct Len;
-
-impl Describe for Len {
-    fn callee() -> syntax::Callee {
-        syntax::Callee::Builtin(Builtin::Len)
-    }
-}
-
-impl<T, const N: usize> LocalArray<T> for [T; N] {
-    #[inline(always)]
-    fn __element(&self, _: Context, index: usize) -> &T {
-        if index < N { &self[index] } else { bad_item(index, N) }
-    }
-
-    #[inline(always)]
-    fn __element_mut(&mut self, _: Context, index: usize) -> &mut T {
-        if index < N { &mut self[index] } else { bad_item(index, N) }
-    }
-
-    #[inline(always)]
-    fn __portable_len(&self, _: Context) -> Called<usize, Len> {
-        Called::new(N)
-    }
-}
-
 /// An exclusive borrow that every iteration gets a [`ViewMut`] of. Ownership keeps them to different elements.
 #[derive(Clone, Copy)]
 pub struct Written<'a, T, const N: usize>(View<'a, T, N>);
+
+impl<'a, T, const N: usize> Written<'a, T, N> {
+    /// The caller keeps `view` borrowed for as long as this lives.
+    #[inline]
+    pub(crate) fn of(view: &ViewMut<'a, T, N>) -> Self {
+        Self(view.view)
+    }
+}
 
 macro_rules! captured {
     ($($owner:ty),*) => {$(

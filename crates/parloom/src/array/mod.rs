@@ -13,7 +13,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 pub use atomic::{AtomicCell, AtomicElement, AtomicView};
-pub use element::{AnyCoordinate, Coordinate, Coordinates, HostSlice, LocalArray, Written, coordinate};
+pub use element::{AnyCoordinate, Coordinate, Coordinates, HostSlice, Written, coordinate};
 use layout::Layout;
 pub use slice::Slice;
 pub use unsafe_view::UnsafeView;
@@ -74,6 +74,7 @@ impl<T: Portable, const N: usize> Array<T, N> {
     /// The caller writes every element before any is read.
     fn uninitialised(device: &Device, label: &str, shape: [usize; N]) -> Result<Self> {
         const { assert!(size_of::<T>() > 0, "an array's elements must hold something") };
+        const { assert!(T::TYPE.is_storable(), "an array cannot hold an `Option` or an enum with fields; use a struct") };
         const { assert!(align_of::<T>() <= ALIGN, "an array's elements can be aligned to at most 128 bytes") };
         let layout = Layout::row_major::<T>(label, shape)?;
         let allocation = Allocation::new(&device.queue, label, layout.len() * size_of::<T>())?;

@@ -41,6 +41,11 @@ pub fn panicked(message: &str, at: Option<Location>) -> Error {
     Error::new(ErrorKind::KernelPanic, format!("{message}{at}; check the operands first"))
 }
 
+/// A kernel's own `panic!` or `assert!`.
+pub fn raised(message: &dyn std::fmt::Display, at: Location) -> Error {
+    Error::new(ErrorKind::KernelPanic, format!("panicked at {at}: {message}"))
+}
+
 pub(super) fn refused(refusal: &Refusal, arguments: &Arguments<'_>) -> Error {
     match *refusal {
         Refusal::Rule { location, reason } => Error::new(ErrorKind::InvalidKernel, format!("at {location}, {reason}")),

@@ -6,7 +6,7 @@ use std::ops::Deref;
 
 use parloom_compiler::syntax;
 
-use super::slot::Stateless;
+use super::callee::Stateless;
 use crate::backend::{Arguments, PrivateCopies, Words};
 use crate::value::Portable;
 
@@ -61,6 +61,31 @@ impl<A: Capture, B: Capture> Capture for (A, B) {
     #[inline(always)]
     fn open(self) -> Self::Open {
         (self.0.open(), self.1.open())
+    }
+}
+
+impl<C: Capture, const N: usize> Capture for [C; N] {
+    type Open = [C::Open; N];
+
+    fn describe(captures: &mut Vec<syntax::Capture>) {
+        let mut items = Vec::new();
+        (0..N).for_each(|_| C::describe(&mut items));
+        captures.push(syntax::Capture::Array(items));
+    }
+
+    #[inline]
+    fn pass<'a>(&'a self, arguments: &mut Arguments<'a>) {
+        self.iter().for_each(|item| item.pass(arguments));
+    }
+
+    #[inline]
+    fn privatise(&mut self, copies: &mut PrivateCopies<'_>) {
+        self.iter_mut().for_each(|item| item.privatise(copies));
+    }
+
+    #[inline(always)]
+    fn open(self) -> Self::Open {
+        std::array::from_fn(|k| self[k].open())
     }
 }
 
@@ -145,8 +170,8 @@ impl<'a, T: Portable, Get: Copy + Fn() -> &'a T> Capture for Named<T, Get> {
     type Open = T;
 
     fn describe(captures: &mut Vec<syntax::Capture>) {
-        captures.push(match Stateless::<Get>::try_call() {
-            Some(constant) => syntax::Capture::Constant(T::TYPE, Words::of(constant)),
+        captures.push(match Stateless::<Get>::try_get() {
+            Some(get) => syntax::Capture::Constant(T::TYPE, Words::of(get())),
             None => syntax::Capture::Value(T::TYPE),
         });
     }

@@ -1,10 +1,11 @@
 //! Operators. The host applies them natively, and a slot finds out whether they were a user's.
 
-use std::cell::RefCell;
+use std::convert::Infallible;
 use std::marker::PhantomData;
 
-use parloom_compiler::syntax::{Callee, Definition, Function, Receiver, Resolved};
+use parloom_compiler::syntax::Callee;
 
+use super::{Equality, Table};
 use crate::backend::{Context, caller, panicked};
 use crate::value::Primitive;
 
@@ -36,10 +37,11 @@ pub mod op {
 
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot apply this operator to `{Self}`",
-    note = "mark the operator's `impl` `#[portable]`, compare structs field by field, and bound generics by `Number` or `Real`"
+    note = "mark the operator's `impl` `#[portable]`, order structs field by field, and bound generics by `Number` or `Real`"
 )]
 pub trait Operator<Op, Right> {
-    fn resolve() -> Resolved;
+    /// Gives `None` where the operands are primitive.
+    fn __resolve() -> Option<Callee>;
 
     #[inline(always)]
     fn is_integer_zero(_: &Right) -> bool {
@@ -49,8 +51,8 @@ pub trait Operator<Op, Right> {
 
 #[diagnostic::do_not_recommend]
 impl<Op, Left: Primitive, Right: Primitive> Operator<Op, Right> for Left {
-    fn resolve() -> Resolved {
-        Resolved::Primitive
+    fn __resolve() -> Option<Callee> {
+        None
     }
 
     #[inline(always)]
@@ -67,23 +69,20 @@ impl Primitive for () {
 }
 
 /// The slot of one operator. It is covariant, so that an operand may borrow from inside the kernel.
-pub struct Operands<Left, Right>(PhantomData<fn() -> (Left, Right)>);
+pub enum Operands<Op, Left, Right> {
+    New,
+    Never(Infallible, PhantomData<fn(Op) -> (Left, Right)>),
+}
 
-impl<Left, Right> Clone for Operands<Left, Right> {
+impl<Op, Left, Right> Clone for Operands<Op, Left, Right> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<Left, Right> Copy for Operands<Left, Right> {}
+impl<Op, Left, Right> Copy for Operands<Op, Left, Right> {}
 
-impl<Left, Right> Operands<Left, Right> {
-    #[inline(always)]
-    #[expect(clippy::new_without_default, reason = "only macros make slots")]
-    pub fn new() -> Self {
-        Self(PhantomData)
-    }
-
+impl<Op, Left, Right> Operands<Op, Left, Right> {
     #[inline(always)]
     pub fn left(self, operand: Left) -> Left {
         operand
@@ -102,8 +101,9 @@ impl<Left, Right> Operands<Left, Right> {
     /// Fails as a device would, with the line and without the panic's own message.
     #[inline(always)]
     #[track_caller]
-    pub fn divisor<Op: op::Divides>(self, operand: Right) -> Right
+    pub fn divisor(self, operand: Right) -> Right
     where
+        Op: op::Divides,
         Left: Operator<Op, Right>,
     {
         if <Left as Operator<Op, Right>>::is_integer_zero(&operand) {
@@ -112,30 +112,38 @@ impl<Left, Right> Operands<Left, Right> {
         operand
     }
 
-    pub fn resolve<Op>(self) -> Resolved
+    /// The bound `PartialEq` lets each operand's type be inferred from the other's.
+    #[inline(always)]
+    pub fn equal(self, left: Left, right: Right) -> bool
+    where
+        Left: PartialEq<Right> + Equality<Right>,
+    {
+        left.__equals(&right)
+    }
+
+    #[inline(always)]
+    pub fn unequal(self, left: Left, right: Right) -> bool
+    where
+        Left: PartialEq<Right> + Equality<Right>,
+    {
+        !left.__equals(&right)
+    }
+
+    #[inline(never)]
+    pub fn operator(self, table: &mut Table, entry: u32)
     where
         Left: Operator<Op, Right>,
     {
-        resolve_unless_recursive(Left::resolve)
+        table.function(entry, Left::__resolve);
     }
-}
 
-/// A definition holds those of the operators that it uses, so one that reaches itself would never end. There it gets
-/// a definition with no body, which lowering refuses.
-fn resolve_unless_recursive(resolve: fn() -> Resolved) -> Resolved {
-    static NO_BODY: Function =
-        Function { file: "", line: 0, overflow_checks: false, receiver: Receiver::Value, bodies: &[] };
-    thread_local! {
-        static OPEN: RefCell<Vec<fn() -> Resolved>> = const { RefCell::new(Vec::new()) };
+    #[inline(never)]
+    pub fn equality(self, table: &mut Table, entry: u32)
+    where
+        Left: Equality<Right>,
+    {
+        table.function(entry, Left::__resolve);
     }
-    // A thread that is ending has no list, and may still launch.
-    if OPEN.try_with(|open| open.borrow().iter().any(|other| std::ptr::fn_addr_eq(*other, resolve))) == Ok(true) {
-        return Resolved::Function(Callee::Portable(Definition { function: &NO_BODY, resolved: Vec::new() }));
-    }
-    let _ = OPEN.try_with(|open| open.borrow_mut().push(resolve));
-    let resolved = resolve();
-    let _ = OPEN.try_with(|open| open.borrow_mut().pop());
-    resolved
 }
 
 #[cold]

@@ -7,9 +7,9 @@ use std::ops::Range;
 use parloom_compiler::syntax::{self, Definition, Parallel, Signature};
 
 use super::Capture;
+use super::callee::Stateless;
 use super::carry::{Carry, Room};
 use super::launch::Kernel;
-use super::slot::Stateless;
 use crate::backend::{Arguments, Context, HostLaunch, Share, Words};
 use crate::error::Result;
 use crate::reducer::{Accumulator, Reducer, Tree, fold_on_host};
@@ -27,7 +27,7 @@ impl<S: Space, C: Capture, D: Copy + Fn() -> Definition> Common<S, C, D> {
     fn signature(parallel: Parallel) -> Signature {
         let mut captures = Vec::new();
         C::describe(&mut captures);
-        Signature { parallel, space: S::KIND, captures, definition: Stateless::<D>::call() }
+        Signature { parallel, space: S::KIND, captures, definition: Stateless::<D>::get()() }
     }
 
     #[inline]

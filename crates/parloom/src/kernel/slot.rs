@@ -1,13 +1,24 @@
 //! Slots: zero-sized values whose types record what rustc inferred at one place in a body.
+//!
+//! Where a slot's type may hold a borrow, the macros tie it in unreachable code. Type inference sees such code and the
+//! borrow checker does not, so the slot can outlive the borrow.
 
+use std::convert::Infallible;
 use std::marker::PhantomData;
 
-use parloom_compiler::syntax::{Builtin, Callee, Definition, Function, Resolved};
+use parloom_compiler::syntax::{Callee, Definition, Function, Resolved};
 
+use super::callee::{Stateless, unless_recursive};
+use super::message::Rendered;
+use super::{Aggregate, Called, Describe, Payload};
 use crate::backend::Words;
 use crate::value::Portable;
 
-pub struct Slot<T>(PhantomData<fn(T) -> T>);
+/// An enum so that making one is not a call, which would cost rustc more.
+pub enum Slot<T> {
+    New,
+    Never(Infallible, PhantomData<fn(T) -> T>),
+}
 
 impl<T> Clone for Slot<T> {
     fn clone(&self) -> Self {
@@ -17,13 +28,13 @@ impl<T> Clone for Slot<T> {
 
 impl<T> Copy for Slot<T> {}
 
-impl<T> Slot<T> {
-    #[inline(always)]
-    #[expect(clippy::new_without_default, reason = "only macros make slots")]
-    pub fn new() -> Self {
-        Self(PhantomData)
-    }
+#[inline(always)]
+pub fn call<R, D>(_: Slot<D>, called: Called<R, D>) -> R {
+    called.value
+}
 
+/// What the host's code does with a slot.
+impl<T> Slot<T> {
     #[inline(always)]
     pub fn tie(self, value: T) -> T {
         value
@@ -34,92 +45,90 @@ impl<T> Slot<T> {
         None
     }
 
-    #[inline(always)]
-    pub fn call<R>(self, called: Called<R, T>) -> R {
-        called.value
-    }
+    pub fn same(self, _: Self) {}
+}
 
-    pub fn constant(self, value: T) -> Resolved
+/// What a definition does with it. Each method fills one entry of the table, and is shared between kernels.
+impl<T> Slot<T> {
+    #[inline(never)]
+    pub fn constant(self, table: &mut Table, entry: u32, value: T)
     where
         T: Portable,
     {
-        Resolved::Constant(T::TYPE, Words::of(&value))
+        table.set(entry, Resolved::Constant(T::TYPE, Words::of(&value)));
     }
 
-    pub fn ty(self) -> Resolved
+    #[inline(never)]
+    pub fn ty(self, table: &mut Table, entry: u32)
     where
         T: Portable,
     {
-        Resolved::Type(T::TYPE)
+        table.set(entry, Resolved::Type(T::TYPE));
     }
 
-    pub fn callee(self) -> Resolved
+    #[inline(never)]
+    pub fn payload<Via>(self, table: &mut Table, entry: u32)
+    where
+        T: Payload<Via>,
+    {
+        table.set(entry, Resolved::Type(T::TYPE));
+    }
+
+    /// `is_it` tells whether a value has the form that the constructor gives.
+    #[inline(never)]
+    pub fn constructor(self, table: &mut Table, entry: u32, is_it: fn(&T) -> bool)
+    where
+        T: Aggregate,
+    {
+        table.set(entry, Resolved::Constructor(T::constructor(is_it)));
+    }
+
+    #[inline(never)]
+    pub fn callee(self, table: &mut Table, entry: u32)
     where
         T: Describe,
     {
-        Resolved::Function(T::callee())
+        table.function(entry, || Some(T::callee()));
+    }
+
+    #[inline(never)]
+    pub fn format(self, table: &mut Table, entry: u32)
+    where
+        T: Rendered,
+    {
+        table.set(entry, Resolved::Format(T::FORMAT));
     }
 }
 
-pub fn definition<const N: usize>(function: &'static Function, resolved: [Resolved; N]) -> Definition {
-    Definition { function, resolved: resolved.into() }
-}
+/// A long body keeps its slots in groups, each behind a closure that reads them. rustc's time grows with the square of
+/// the number of types that are open at once.
+impl<F: Copy + Fn(&mut Table)> Slot<F> {
+    pub fn tie_group(self, _: F) {}
 
-/// What a function's twin returns: the value, in a type that says which function it was.
-///
-/// That type holds the types of the function's own callees, so recursion does not compile.
-pub struct Called<R, D> {
-    value: R,
-    callee: PhantomData<D>,
-}
-
-pub trait Describe {
-    fn callee() -> Callee;
-}
-
-impl<R, D> Called<R, D> {
-    #[inline(always)]
-    pub(crate) fn new(value: R) -> Self {
-        Self { value, callee: PhantomData }
+    pub fn group(self, table: &mut Table) {
+        Stateless::<F>::get()(table);
     }
 }
 
-/// A closure that captures nothing of any size, and so can be called given only its type.
-pub struct Stateless<F>(F);
+/// The entries of a [`Definition`], as they are read.
+#[derive(Default)]
+pub struct Table(Vec<Resolved>);
 
-impl<F: Copy + Fn() -> R, R> Stateless<F> {
-    /// Gives `None` where the closure has state after all. Whoever names this type was handed a value of `F`.
-    pub(super) fn try_call() -> Option<R> {
-        // SAFETY: `F` has no bytes, and it is `Copy`, so this is one more copy of the value that was handed over.
-        (size_of::<F>() == 0).then(|| unsafe { std::ptr::dangling::<F>().read() }())
+impl Table {
+    fn set(&mut self, entry: u32, resolved: Resolved) {
+        let entry = entry as usize;
+        if self.0.len() <= entry {
+            self.0.resize_with(entry + 1, || Resolved::Primitive);
+        }
+        self.0[entry] = resolved;
     }
 
-    pub(super) fn call() -> R {
-        const { assert!(size_of::<F>() == 0, "a kernel's definition may name only constants") };
-        Self::try_call().expect("the closure has no size")
+    /// `describe` gives `None` for an operator that the compiler has itself.
+    pub(super) fn function(&mut self, entry: u32, describe: fn() -> Option<Callee>) {
+        self.set(entry, unless_recursive(describe).map_or(Resolved::Primitive, Resolved::Function));
     }
-}
 
-impl<F: Copy + Fn() -> Callee> Describe for Stateless<F> {
-    fn callee() -> Callee {
-        Self::call()
-    }
-}
-
-#[inline(always)]
-pub fn called<R, F: Copy + Fn() -> Callee>(value: R, _: F) -> Called<R, Stateless<F>> {
-    Called::new(value)
-}
-
-#[inline(always)]
-pub(crate) fn builtin<R, F: Copy + Fn() -> Builtin>(value: R, _: F) -> Called<R, BuiltinOf<F>> {
-    Called::new(value)
-}
-
-pub struct BuiltinOf<F>(F);
-
-impl<F: Copy + Fn() -> Builtin> Describe for BuiltinOf<F> {
-    fn callee() -> Callee {
-        Callee::Builtin(Stateless::<F>::call())
+    pub fn define(&mut self, function: &'static Function) -> Definition {
+        Definition { function, resolved: std::mem::take(&mut self.0) }
     }
 }

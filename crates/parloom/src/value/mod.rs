@@ -1,5 +1,7 @@
 //! The types that kernels compute with.
 
+#[doc(hidden)]
+pub mod enums;
 mod number;
 
 use std::mem::offset_of;
@@ -13,8 +15,8 @@ use crate::backend::Words;
 
 /// A value that kernels can capture, compute with and store in arrays.
 ///
-/// The primitive numbers and `bool` are portable, and so are arrays and tuples of portable values. Derive it for a
-/// struct:
+/// The primitive numbers and `bool` are portable, and so are arrays, tuples and `Option`s of portable values.
+/// Derive it for a struct or an enum:
 ///
 /// ```
 /// # use parloom::prelude::*;
@@ -25,11 +27,13 @@ use crate::backend::Words;
 /// }
 /// ```
 ///
+/// An `Option` or an enum with fields cannot be stored in an array, because rustc does not tell its layout.
+///
 /// # Safety
 /// Only the derive may implement this trait: its hidden items tell devices the type's layout.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a value in a kernel",
-    note = "derive `Portable` for a struct of numbers, or put the data in an `Array`"
+    note = "derive `Portable` for a struct or enum of numbers, or put the data in an `Array`"
 )]
 pub unsafe trait Portable: Copy + Send + Sync + 'static {
     #[doc(hidden)]
@@ -49,12 +53,6 @@ pub unsafe trait Portable: Copy + Send + Sync + 'static {
 /// # Safety
 /// All-zero bytes must be a value of the type.
 pub unsafe trait Zeroable: Portable {}
-
-/// The derive implements this, which conflicts with the `impl` below for a type that has `Deref`. The IR reads fields
-/// and receivers directly, so it would part from the host's code on such a type.
-pub trait PortableTypesCannotImplementDeref {}
-
-impl<T: std::ops::Deref> PortableTypesCannotImplementDeref for T {}
 
 // SAFETY: a `bool` is one byte.
 unsafe impl Portable for bool {

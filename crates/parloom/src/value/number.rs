@@ -19,7 +19,7 @@ pub(super) mod sealed {
     }
 
     /// What reducers and atomics need. A *word* is an integer extended by its sign, or a float's bits.
-    pub trait Machine: Primitive + Copy {
+    pub trait Machine: Primitive + crate::kernel::Structural + Copy {
         const SCALAR: Scalar;
         fn to_word(self) -> u64;
         fn from_word(word: u64) -> Self;
@@ -51,6 +51,8 @@ pub trait Number:
     + MulAssign
     + DivAssign
     + RemAssign
+    + std::iter::Sum
+    + std::iter::Product
 {
     /// Zero.
     const ZERO: Self;

@@ -30,6 +30,13 @@ macro_rules! agree {
     };
 }
 
+mod bundles;
+mod enums;
+mod iterators;
+mod messages;
+mod patterns;
+mod traits;
+
 fn pairs<T: Copy>(values: &[T]) -> Vec<(T, T)> {
     values.iter().flat_map(|a| values.iter().map(|b| (*a, *b))).collect()
 }
@@ -524,18 +531,6 @@ fn closures_are_passed_to_helpers_and_to_themselves() -> Result<()> {
     }
 
     agree!(nested, 0..5);
-    Ok(())
-}
-
-#[test]
-fn an_option_cannot_be_matched_as_a_struct() -> Result<()> {
-    let dev = Device::from_env()?;
-    let short = vector(&dev, "short", &[1])?;
-    let sum = parallel_reduce!(dev, "braces", 0..8_usize, Sum, |i| match if i > 9 { Some(i) } else { None } {
-        Some { .. } => 0,
-        _ => short[i],
-    });
-    assert_error(sum, ErrorKind::InvalidKernel, &["`Some(_)`"]);
     Ok(())
 }
 

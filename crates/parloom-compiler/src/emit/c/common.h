@@ -10,7 +10,7 @@ PL_FN u32 pl_divide(u32 x, u64 reciprocal) { return (pl_mul_high(x, (u32)recipro
 
 // Numbers the blocks in the order in which they ask. The last leaves the counter at zero for the next launch.
 PL_FN u32 pl_take_ticket(PL_GLOBAL u32* control) {
-  const u32 ticket = pl_increment(control);
+  const u32 ticket = pl_advance(control, 1u);
   if (ticket == pl_blocks() - 1) *(volatile PL_GLOBAL u32*)control = 0;
   return ticket;
 }

@@ -30,7 +30,7 @@ typedef double f64;
 
 #define pl_swap_if_u32(cell, expected, value) atomicCAS(cell, expected, value)
 #define pl_swap_if_u64(cell, expected, value) atomicCAS(cell, expected, value)
-#define pl_increment(cell) atomicAdd(cell, 1u)
+#define pl_advance(cell, by) atomicAdd(cell, by)
 
 #define pl_bits_f32(x) __float_as_uint(x)
 #define pl_bits_f64(x) ((u64)__double_as_longlong(x))

@@ -57,7 +57,7 @@ PL_FN bool pl_vote(__local u32* vote, bool flag) {
 
 #define pl_swap_if_u32(cell, expected, value) atomic_cmpxchg(cell, expected, value)
 #define pl_swap_if_u64(cell, expected, value) atom_cmpxchg(cell, expected, value)
-#define pl_increment(cell) atomic_inc(cell)
+#define pl_advance(cell, by) atomic_add(cell, by)
 
 // OpenCL C 1.2 has no atomic add of floats. NVIDIA's compiler takes PTX, and others offer an extension to 3.0.
 #if defined(cl_nv_pragma_unroll)

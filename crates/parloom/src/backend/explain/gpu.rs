@@ -53,6 +53,9 @@ pub(in crate::backend) fn explain_gpu(request: &Request<'_>, device: &str, code:
     report.list("passes", passes.into_iter().flatten());
     report.list("bounds checks that remain", remaining);
     let others = sites(&request.program.kernel).into_iter().filter_map(|(id, site)| match site.failure {
+        Failure::Raised(_) if !facts.proven[id.0] => {
+            Some(format!("{}: the kernel's own assertion or panic", site.location))
+        }
         Failure::Panic(message) if !facts.proven[id.0] => Some(format!("{}: {message}", site.location)),
         _ => None,
     });

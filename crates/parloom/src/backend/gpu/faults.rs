@@ -1,4 +1,4 @@
-//! Remembers the launches in flight that can fail, so that a fault record can be put into words.
+//! Remembers the launches in flight that can fail or print, so that what they leave can be put into words.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use parloom_compiler::emit::FAULT_WORDS;
 use parloom_compiler::ir::{Failure, Kernel};
 
-use crate::backend::{Arguments, Indexed, out_of_bounds, panicked};
+use crate::backend::{Arguments, Indexed, out_of_bounds, panicked, raised};
 use crate::error::Error;
 
 /// What the launches in flight may hold between them. Beyond it a launch waits for the queue, and so never allocates.
@@ -64,13 +64,19 @@ impl Faults {
         self.arrays.clear();
     }
 
-    pub fn explain(&self, [serial, site, word, extent]: [u64; FAULT_WORDS]) -> Error {
+    pub fn kernel(&self, serial: u64) -> &'static Kernel {
+        self.launches[serial as usize - 1].kernel
+    }
+
+    pub fn explain(&self, [serial, site, details @ ..]: [u64; FAULT_WORDS]) -> Error {
         let Fallible { kernel, label, arrays } = &self.launches[serial as usize - 1];
         let (label, arrays) = (&self.labels[label.clone()], &self.arrays[arrays.clone()]);
         let site = kernel.tables.sites[site as usize];
         let error = match site.failure {
             Failure::Panic(message) => panicked(message, Some(site.location)),
+            Failure::Raised(format) => raised(&format.with(&details), site.location),
             Failure::Bounds { view, axis, index } => {
+                let [word, extent, ..] = details;
                 let array = view.map_or(Indexed::Local, |view| {
                     arrays.get(view.0).map_or(Indexed::Scratch, |label| Indexed::Array(label))
                 });

@@ -5,6 +5,7 @@ mod check;
 mod code;
 pub mod driver;
 mod faults;
+mod log;
 mod memory;
 mod pool;
 mod queue;

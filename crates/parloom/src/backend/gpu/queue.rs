@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 
 use super::driver::{DriverResult, Grid, Stream};
 use super::faults::Faults;
+use super::log::{LOG_BYTES, Log};
 use super::pool::Block;
 use super::reports::{MAILBOX_WORDS, Reports};
 use super::variants::Variant;
@@ -33,6 +34,7 @@ struct State {
     spill: Block,
     epoch: u32,
     faults: Faults,
+    log: Log,
 }
 
 impl GpuQueue {
@@ -44,8 +46,9 @@ impl GpuQueue {
         let reports = Reports::new(&*gpu.driver)?;
         // SAFETY: nothing has used the reports.
         let stream = gpu.driver.create_stream().inspect_err(|_| unsafe { reports.free(&*gpu.driver) })?;
-        let (control, slots, spill, faults) = Default::default();
-        let queue = Self { gpu, stream, state: Mutex::new(State { reports, control, slots, spill, epoch: 0, faults }) };
+        let (control, slots, spill, faults, log) = Default::default();
+        let queue =
+            Self { gpu, stream, state: Mutex::new(State { reports, control, slots, spill, epoch: 0, faults, log }) };
         let mut state = lock(&queue.state);
         queue.reserve(&mut state.control, CONTROL_BYTES as u64, true)?;
         // SAFETY: the stream is live, and has run no kernel.
@@ -79,6 +82,8 @@ impl GpuQueue {
         let (driver, failed) = (&*self.gpu.driver, |error| self.gpu.error(error));
         // SAFETY: the stream is live.
         unsafe { state.reports.synchronise(driver, self.stream, !state.faults.is_empty()) }.map_err(failed)?;
+        // SAFETY: the stream is idle, and its launches are forgotten only below.
+        unsafe { state.log.drain(driver, self.stream, &state.faults) }.map_err(failed)?;
         let failure = state.reports.fault().map(|record| state.faults.explain(record));
         state.faults.clear();
         let Some(failure) = failure else { return Ok(()) };
@@ -111,11 +116,17 @@ impl GpuQueue {
         arguments.views.iter().try_for_each(|view| view.allocation.on_gpu().order_on(self))?;
 
         let state = &mut *lock(&self.state);
-        if variant.can_fail && !state.faults.has_room_for(label, arguments) {
+        let prints = variant.parameters.contains(&Parameter::Memory(Memory::Log));
+        let is_recorded = variant.can_fail || prints;
+        if is_recorded && !state.faults.has_room_for(label, arguments) {
             self.finish(state)?;
         }
-        let serial = if variant.can_fail { state.faults.record(&program.kernel, label, arguments) } else { 0 };
+        let serial = if is_recorded { state.faults.record(&program.kernel, label, arguments) } else { 0 };
         let failed = |error| named(gpu.error(error));
+        if prints {
+            self.reserve(&mut state.log.block, LOG_BYTES, true).map_err(failed)?;
+            state.log.is_pending = true;
+        }
         self.enqueue(state, variant, &launch, &geometry, arguments, serial).map_err(failed)?;
         if folds.is_empty() {
             return Ok(());
@@ -128,8 +139,8 @@ impl GpuQueue {
             unpack_accumulator(folds, || pieces.next().unwrap_or(0)).for_each(|word| accumulator.push(word));
         }
         // A reduction's total follows every iteration, but a scan's can come before the last of its second halves.
-        if state.reports.fault().is_some() || variant.can_fail && matches!(program.kernel.pattern, Pattern::Scan { .. })
-        {
+        let may_yet_fail = variant.can_fail && matches!(program.kernel.pattern, Pattern::Scan { .. });
+        if state.reports.fault().is_some() || may_yet_fail || state.log.is_pending {
             return self.finish(state);
         }
         state.faults.clear();
@@ -159,6 +170,7 @@ impl GpuQueue {
                 Parameter::Memory(Memory::Spill) => state.spill.address,
                 Parameter::Memory(Memory::Fault) => state.reports.fault_address(),
                 Parameter::Memory(Memory::Mailbox) => state.reports.mailbox_address(),
+                Parameter::Memory(Memory::Log) => state.log.block.address,
                 Parameter::Epoch => state.epoch.into(),
                 Parameter::Serial => serial,
                 Parameter::Phase => phase.into(),
@@ -198,7 +210,7 @@ impl Drop for GpuQueue {
         }
         // SAFETY: the stream is live until the last of these lines, and idle once it has been synchronised.
         unsafe {
-            [state.control, state.slots, state.spill]
+            [state.control, state.slots, state.spill, state.log.block]
                 .into_iter()
                 .for_each(|block| self.gpu.give_back(self.stream, block));
             let _ = driver.synchronise(self.stream);

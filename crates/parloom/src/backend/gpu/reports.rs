@@ -8,7 +8,7 @@ use parloom_compiler::emit::FAULT_WORDS;
 use super::driver::{Address, Driver, DriverError, DriverResult, Mapped, Stream};
 
 /// The mailbox starts on a later cache line than the fault record.
-const MAILBOX: usize = 16;
+const MAILBOX: usize = FAULT_WORDS.next_multiple_of(16);
 pub const MAILBOX_WORDS: usize = 128;
 const WORDS: usize = MAILBOX + MAILBOX_WORDS;
 

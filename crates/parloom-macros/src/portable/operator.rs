@@ -5,32 +5,33 @@
 
 use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::{Error, FnArg, ImplItem, ImplItemFn, ItemImpl, Result, Type};
+use syn::{Error, FnArg, ImplItem, ImplItemFn, ItemImpl, Path, Result, Type};
 
-use crate::translate::{Translator, hidden};
+use crate::translate::{Origin, Translator, hidden};
 
 const BINARY: [&str; 10] = ["Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr"];
 
-pub fn expand(block: &ItemImpl) -> Result<TokenStream> {
-    let path = &block.trait_.as_ref().expect("the caller saw a trait").1;
-    let operator = path.segments.last().map(|segment| &segment.ident).filter(|name| {
-        let name = name.to_string();
-        ["Neg", "Not"].contains(&&*name) || BINARY.contains(&name.trim_end_matches("Assign"))
-    });
+pub fn is_operator(path: &Path) -> bool {
+    path.segments.last().is_some_and(|last| {
+        let name = last.ident.to_string();
+        ["Neg", "Not", "PartialEq"].contains(&&*name) || BINARY.contains(&name.trim_end_matches("Assign"))
+    })
+}
+
+pub fn expand(block: &ItemImpl, path: &Path) -> Result<TokenStream> {
+    let operator = &path.segments.last().expect("it names the operator").ident;
     let methods: Vec<_> = block.items.iter().filter(|item| matches!(item, ImplItem::Fn(_))).collect();
-    let (Some(operator), [method]) = (operator, &methods[..]) else {
-        let message = "of the traits, only the operators of `std::ops` can be `#[portable]`; use an inherent method";
-        return Err(Error::new_spanned(path, message));
+    let [method] = methods[..] else {
+        return Err(Error::new_spanned(path, "a portable operator defines its one required method, and no other"));
     };
     let output =
         block.items.iter().find_map(|item| if let ImplItem::Type(output) = item { Some(&output.ty) } else { None });
     let method: ImplItemFn = syn::parse2(spell_out(method.to_token_stream(), &output.to_token_stream()))?;
 
     let (private, context, this) = (quote!(::parloom::__private), hidden("context"), hidden("this"));
-    let mut translator = Translator::for_function(private.clone());
+    let mut translator = Translator::for_function(private.clone(), Origin::User);
     let translated = translator.function_body(&method.sig, &method.block, Some(this.clone()))?;
-    let (items, preamble, host, output) =
-        (&translated.items, translator.preamble(), &translated.host, &translated.output);
+    let (preamble, host, output) = (translator.preamble(), &translated.host, &translated.output);
     let definition = translator.definition(translated.receiver.clone(), [&translated.tree]);
     let (mut signature, mut right) = (method.sig.clone(), quote!(()));
     let (mut parameters, mut arguments, mut operands) =
@@ -53,7 +54,6 @@ pub fn expand(block: &ItemImpl) -> Result<TokenStream> {
     }
     let body = hidden("body");
     let define_body = quote! {
-        #(#items)*
         #preamble
         let #body = #private::inlined(#[inline(always)] |#context: #private::Context, #(#parameters),*| -> #output { #host });
     };
@@ -63,15 +63,28 @@ pub fn expand(block: &ItemImpl) -> Result<TokenStream> {
     let (outer, generics, left, clause) = (&block.attrs, &block.generics, &block.self_ty, &block.generics.where_clause);
     let mut bare_path = path.clone();
     let trait_arguments = std::mem::take(&mut bare_path.segments.last_mut().expect("it names the operator").arguments);
+    let resolve = quote! {
+        fn __resolve() -> ::core::option::Option<#private::syntax::Callee> {
+            #define_body
+            ::core::option::Option::Some(#private::syntax::Callee::Portable(#definition))
+        }
+    };
+    let (module, hidden_trait, equals) = if operator == "PartialEq" {
+        let (right, other) = (operands.last(), hidden("other"));
+        let equals = quote!(#[inline(always)] fn __equals(&self, #other: &#right) -> bool { *self == *#other });
+        (quote!(cmp), quote!(Equality<#right>), Some(equals))
+    } else {
+        (quote!(ops), quote!(Operator<#private::op::#operator, #right>), None)
+    };
     // The standard trait by its full path, so that another of the same name cannot describe the host's operator.
     Ok(quote! {
         #(#outer)*
-        impl #generics ::core::ops::#operator #trait_arguments for #left #clause {
+        impl #generics ::core::#module::#operator #trait_arguments for #left #clause {
             #(#others)*
 
             #(#attributes)*
             #inline
-            #[allow(unused_mut, unused_imports, unused_labels, unused_braces)]
+            #[allow(unused_mut, unused_imports, unused_labels, unused_braces, unreachable_code)]
             #signature {
                 use #bare_path as _;
                 #define_body
@@ -82,12 +95,10 @@ pub fn expand(block: &ItemImpl) -> Result<TokenStream> {
         }
 
         #[doc(hidden)]
-        #[allow(warnings, clippy::all, clippy::pedantic, reason = "the operator itself gets the lints")]
-        impl #generics #private::Operator<#private::op::#operator, #right> for #left #clause {
-            fn resolve() -> #private::syntax::Resolved {
-                #define_body
-                #private::syntax::Resolved::Function(#private::syntax::Callee::Portable(#definition))
-            }
+        #[allow(warnings, unreachable_code, clippy::all, clippy::pedantic, reason = "the operator itself gets the lints")]
+        impl #generics #private::#hidden_trait for #left #clause {
+            #resolve
+            #equals
         }
     })
 }
