@@ -96,7 +96,6 @@ opt-level = {level}
 overflow-checks = {checks}
 debug-assertions = {checks}
 incremental = false
-codegen-units = 1
 debug = false
 strip = true
 "#
