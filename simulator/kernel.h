@@ -77,6 +77,7 @@ inline float __uint_as_float(unsigned x) { return __builtin_bit_cast(float, x); 
 inline long long __double_as_longlong(double x) { return __builtin_bit_cast(long long, x); }
 inline double __longlong_as_double(long long x) { return __builtin_bit_cast(double, x); }
 inline unsigned __umulhi(unsigned a, unsigned b) { return (unsigned long long)a * b >> 32; }
+inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b) { return (__uint128_t)a * b >> 64; }
 inline int __popc(unsigned x) { return __builtin_popcount(x); }
 inline int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
 inline int __clz(int x) { return x == 0 ? 32 : __builtin_clz(x); }
@@ -85,10 +86,11 @@ inline int __clzll(long long x) { return x == 0 ? 64 : __builtin_clzll(x); }
 #define SIMULATOR_MATH(name)                                                                       \
   template <class... T> float name(float x, T... rest) { return __builtin_##name##f(x, rest...); } \
   template <class... T> double name(double x, T... rest) { return __builtin_##name(x, rest...); }
-SIMULATOR_MATH(acos) SIMULATOR_MATH(asin) SIMULATOR_MATH(atan) SIMULATOR_MATH(atan2) SIMULATOR_MATH(cbrt)
-SIMULATOR_MATH(ceil) SIMULATOR_MATH(copysign) SIMULATOR_MATH(cos) SIMULATOR_MATH(cosh) SIMULATOR_MATH(exp)
+SIMULATOR_MATH(acos) SIMULATOR_MATH(acosh) SIMULATOR_MATH(asin) SIMULATOR_MATH(asinh) SIMULATOR_MATH(atan)
+SIMULATOR_MATH(atan2) SIMULATOR_MATH(atanh) SIMULATOR_MATH(cbrt) SIMULATOR_MATH(ceil) SIMULATOR_MATH(copysign)
+SIMULATOR_MATH(cos) SIMULATOR_MATH(cosh) SIMULATOR_MATH(erf) SIMULATOR_MATH(erfc) SIMULATOR_MATH(exp)
 SIMULATOR_MATH(exp2) SIMULATOR_MATH(expm1) SIMULATOR_MATH(fabs) SIMULATOR_MATH(floor) SIMULATOR_MATH(fma)
-SIMULATOR_MATH(fmax) SIMULATOR_MATH(fmin) SIMULATOR_MATH(fmod) SIMULATOR_MATH(hypot) SIMULATOR_MATH(log)
-SIMULATOR_MATH(log10) SIMULATOR_MATH(log1p) SIMULATOR_MATH(log2) SIMULATOR_MATH(pow) SIMULATOR_MATH(round)
-SIMULATOR_MATH(sin) SIMULATOR_MATH(sinh) SIMULATOR_MATH(sqrt) SIMULATOR_MATH(tan) SIMULATOR_MATH(tanh)
-SIMULATOR_MATH(trunc)
+SIMULATOR_MATH(fmax) SIMULATOR_MATH(fmin) SIMULATOR_MATH(fmod) SIMULATOR_MATH(hypot) SIMULATOR_MATH(lgamma)
+SIMULATOR_MATH(log) SIMULATOR_MATH(log10) SIMULATOR_MATH(log1p) SIMULATOR_MATH(log2) SIMULATOR_MATH(pow)
+SIMULATOR_MATH(rint) SIMULATOR_MATH(round) SIMULATOR_MATH(sin) SIMULATOR_MATH(sinh) SIMULATOR_MATH(sqrt)
+SIMULATOR_MATH(tan) SIMULATOR_MATH(tanh) SIMULATOR_MATH(tgamma) SIMULATOR_MATH(trunc)

@@ -59,6 +59,17 @@ impl Scalar {
         }
     }
 
+    /// The signed integer of the same size.
+    #[inline]
+    pub const fn signed(self) -> Self {
+        match self.size() {
+            1 => Self::I8,
+            2 => Self::I16,
+            4 => Self::I32,
+            _ => Self::I64,
+        }
+    }
+
     /// The least and greatest value of an integer or `bool`.
     #[inline]
     pub const fn limits(self) -> (i128, i128) {

@@ -215,28 +215,45 @@ impl Emitter<'_> {
                 self.need_helper(include_str!("c/powi.h").replace('$', c_type(ty)));
                 return format!("pl_powi_{}({list})", c_type(ty));
             }
+            Math::WrappingPow => {
+                self.need_helper(include_str!("c/wrapping_pow.h").replace('$', wide));
+                return format!("({})pl_wrapping_pow_{wide}({list})", c_type(ty));
+            }
+            Math::IntegerLog => {
+                self.need_helper(include_str!("c/integer_log.h").replace('$', wide));
+                return format!("pl_integer_log_{wide}({list})");
+            }
+            Math::MulHigh => "pl_mul_high_u64",
             Math::Abs => "fabs",
             Math::Acos => "acos",
+            Math::Acosh => "acosh",
             Math::Asin => "asin",
+            Math::Asinh => "asinh",
             Math::Atan => "atan",
             Math::Atan2 => "atan2",
+            Math::Atanh => "atanh",
             Math::Cbrt => "cbrt",
             Math::Ceil => "ceil",
             Math::Copysign => "copysign",
             Math::Cos => "cos",
             Math::Cosh => "cosh",
+            Math::Erf => "erf",
+            Math::Erfc => "erfc",
             Math::Exp => "exp",
             Math::Exp2 => "exp2",
             Math::ExpM1 => "expm1",
             Math::Floor => "floor",
+            Math::Gamma => "tgamma",
             Math::Hypot => "hypot",
             Math::Ln => "log",
             Math::Ln1p => "log1p",
+            Math::LnGamma => "lgamma",
             Math::Log10 => "log10",
             Math::Log2 => "log2",
             Math::MulAdd => "fma",
             Math::Powf => "pow",
             Math::Round => "round",
+            Math::RoundTiesEven => "rint",
             Math::Sin => "sin",
             Math::Sinh => "sinh",
             Math::Sqrt => "sqrt",
@@ -258,7 +275,11 @@ impl Emitter<'_> {
             (Binary::Sub, false) => format!("{a} >= {b}"),
             (Binary::Add, true) => format!("({wrapped} < {a}) == ({b} < 0)"),
             (Binary::Sub, true) => format!("({wrapped} < {a}) == ({b} > 0)"),
-            (_, false) => format!("{a} == 0 || {wrapped} / {a} == {b}"),
+            _ if ty.size() < 8 => {
+                let wide = if ty.is_signed() { "i64" } else { "u64" };
+                format!("({wide}){a} * ({wide}){b} == ({wide}){wrapped}")
+            }
+            (_, false) => format!("pl_mul_high_u64({a}, {b}) == 0"),
             (_, true) => format!("{a} == 0 || ({a} == -1 ? {b} != {least} : {wrapped} / {a} == {b})"),
         }
     }

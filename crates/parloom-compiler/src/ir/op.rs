@@ -101,32 +101,40 @@ pub enum Compare {
     Ge,
 }
 
-/// A function of the maths library, or a count of bits.
+/// A function of the maths library, or of integers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Math {
     Abs,
     Acos,
+    Acosh,
     Asin,
+    Asinh,
     Atan,
     Atan2,
+    Atanh,
     Cbrt,
     Ceil,
     Copysign,
     Cos,
     Cosh,
+    Erf,
+    Erfc,
     Exp,
     Exp2,
     ExpM1,
     Floor,
+    Gamma,
     Hypot,
     Ln,
     Ln1p,
+    LnGamma,
     Log10,
     Log2,
     MulAdd,
     Powf,
     Powi,
     Round,
+    RoundTiesEven,
     Sin,
     Sinh,
     Sqrt,
@@ -136,6 +144,12 @@ pub enum Math {
     CountOnes,
     LeadingZeros,
     TrailingZeros,
+    /// The high half of the product of two `u64`s.
+    MulHigh,
+    /// An integer to the power of a `u32`.
+    WrappingPow,
+    /// The floor of an unsigned integer's logarithm, to a base of 2 or more. It is a `u32`, and zero for zero.
+    IntegerLog,
 }
 
 /// All are relaxed. Each but `Store` gives the old value.

@@ -3,13 +3,15 @@
 #[doc(hidden)]
 pub mod enums;
 mod number;
+mod real;
 
 use std::mem::offset_of;
 
+pub use number::Number;
 pub(crate) use number::sealed::{Integer, Machine, Primitive};
-pub use number::{Number, Real};
 use parloom_compiler::scalar::Scalar;
 use parloom_compiler::syntax::{Field, Member, Type};
+pub use real::Real;
 
 use crate::backend::Words;
 

@@ -1,14 +1,15 @@
-//! Bounds for code that is generic over numbers.
+//! The bound for code that is generic over numbers.
 
 use std::fmt::{Debug, Display};
-use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Rem, RemAssign, Sub, SubAssign};
+use std::iter::{Product, Sum};
+use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Rem, RemAssign, Sub, SubAssign};
 
 use parloom_compiler::scalar::Scalar;
 use parloom_compiler::syntax::Type;
 
 use super::{Portable, Zeroable};
 use crate::backend::Words;
-use crate::kernel::numeric::{FloatMethods, NumberMethods, SignedMethods};
+use crate::kernel::numeric::{Casts, NumberMethods};
 
 pub(super) mod sealed {
     use super::{Number, Scalar};
@@ -25,6 +26,15 @@ pub(super) mod sealed {
         fn from_word(word: u64) -> Self;
         /// Wraps on integers, because whether a parallel sum overflows on the way depends on its order.
         fn sum_with(self, other: Self) -> Self;
+        fn cast_of<From: Machine>(value: From) -> Self;
+    }
+
+    /// Methods that `Number` would make ambiguous on every integer if it had them itself, because `Ord` has them too.
+    /// As a supertrait's, they are seen only through a bound.
+    pub trait Ordered {
+        fn min(self, other: Self) -> Self;
+        fn max(self, other: Self) -> Self;
+        fn clamp(self, min: Self, max: Self) -> Self;
     }
 
     #[diagnostic::on_unimplemented(message = "`{Self}` is not an integer type")]
@@ -32,10 +42,24 @@ pub(super) mod sealed {
 }
 
 /// A primitive integer or float. Generic kernels and helpers need this bound to use operators.
+///
+/// The bound also gives `min`, `max` and `clamp`.
+///
+/// ```
+/// # use parloom::prelude::*;
+/// #[portable]
+/// fn ramp<T: Number>(step: usize, top: T) -> T {
+///     step.cast::<T>().min(top)
+/// }
+///
+/// assert_eq!((ramp(3, 2.5), ramp(3, 9_u8)), (2.5, 3));
+/// ```
 #[diagnostic::on_unimplemented(message = "`{Self}` is not a primitive integer or float")]
 pub trait Number:
     sealed::Machine
+    + sealed::Ordered
     + NumberMethods
+    + Casts
     + Zeroable
     + Default
     + Debug
@@ -51,17 +75,50 @@ pub trait Number:
     + MulAssign
     + DivAssign
     + RemAssign
-    + std::iter::Sum
-    + std::iter::Product
+    + Sum
+    + Product
 {
     /// Zero.
     const ZERO: Self;
     /// One.
     const ONE: Self;
+    /// The least finite value.
+    const MIN: Self;
+    /// The greatest finite value.
+    const MAX: Self;
+
+    /// `self as To`, which generic code cannot write.
+    #[inline(always)]
+    fn cast<To: Number>(self) -> To {
+        To::cast_of(self)
+    }
+
+    /// As [`i32::div_euclid`] and [`f64::div_euclid`].
+    fn div_euclid(self, divisor: Self) -> Self;
+
+    /// As [`i32::rem_euclid`] and [`f64::rem_euclid`].
+    fn rem_euclid(self, divisor: Self) -> Self;
+
+    /// As [`i32::midpoint`] and [`f64::midpoint`].
+    fn midpoint(self, other: Self) -> Self;
 }
 
+/// Implements a trait's methods by the type's own.
+macro_rules! forward {
+    ($($method:ident($($argument:ident: $ty:ty),*) -> $output:ty;)*) => {$(
+        #[inline(always)]
+        fn $method(self, $($argument: $ty),*) -> $output {
+            Self::$method(self, $($argument),*)
+        }
+    )*};
+}
+pub(super) use forward;
+
 macro_rules! numbers {
-    ($($ty:ident $scalar:ident |$a:ident, $b:ident| $is_zero:expr, $to_word:expr, $from_word:expr, $sum:expr;)*) => {$(
+    ($(
+        $ty:ident $scalar:ident $order:ident
+        |$a:ident, $b:ident| $is_zero:expr, $to_word:expr, $from_word:expr, $sum:expr;
+    )*) => {$(
         // SAFETY: the scalar has the type's size and meaning.
         unsafe impl Portable for $ty {
             const TYPE: Type = Type::Scalar(Scalar::$scalar);
@@ -82,6 +139,29 @@ macro_rules! numbers {
         impl Number for $ty {
             const ZERO: Self = 0 as $ty;
             const ONE: Self = 1 as $ty;
+            const MIN: Self = $ty::MIN;
+            const MAX: Self = $ty::MAX;
+
+            forward! {
+                div_euclid(divisor: Self) -> Self; rem_euclid(divisor: Self) -> Self; midpoint(other: Self) -> Self;
+            }
+        }
+
+        impl sealed::Ordered for $ty {
+            #[inline(always)]
+            fn min(self, other: Self) -> Self {
+                $order::min(self, other)
+            }
+
+            #[inline(always)]
+            fn max(self, other: Self) -> Self {
+                $order::max(self, other)
+            }
+
+            #[inline(always)]
+            fn clamp(self, min: Self, max: Self) -> Self {
+                $order::clamp(self, min, max)
+            }
         }
 
         impl sealed::Primitive for $ty {
@@ -111,13 +191,24 @@ macro_rules! numbers {
                 let $a = self;
                 $sum
             }
+
+            #[inline(always)]
+            fn cast_of<From: sealed::Machine>(value: From) -> Self {
+                let word = value.to_word();
+                match From::SCALAR {
+                    Scalar::F32 => f32::from_bits(word as u32) as $ty,
+                    Scalar::F64 => f64::from_bits(word) as $ty,
+                    from if from.is_signed() => word as i64 as $ty,
+                    _ => word as $ty,
+                }
+            }
         }
     )*};
 }
 
 macro_rules! integers {
     ($($ty:ident $scalar:ident)*) => {$(
-        numbers!($ty $scalar |a, b| a == 0, a as u64, a as $ty, a.wrapping_add(b););
+        numbers!($ty $scalar Ord |a, b| a == 0, a as u64, a as $ty, a.wrapping_add(b););
 
         impl sealed::Integer for $ty {}
     )*};
@@ -126,8 +217,8 @@ macro_rules! integers {
 integers!(i8 I8 i16 I16 i32 I32 i64 I64 isize I64 u8 U8 u16 U16 u32 U32 u64 U64 usize U64);
 
 numbers! {
-    f32 F32 |_a, b| false, _a.to_bits().into(), f32::from_bits(_a as u32), _a + b;
-    f64 F64 |_a, b| false, _a.to_bits(), f64::from_bits(_a), _a + b;
+    f32 F32 f32 |_a, b| false, _a.to_bits().into(), f32::from_bits(_a as u32), _a + b;
+    f64 F64 f64 |_a, b| false, _a.to_bits(), f64::from_bits(_a), _a + b;
 }
 
 impl sealed::Primitive for bool {
@@ -141,48 +232,4 @@ impl<T: sealed::Primitive> sealed::Primitive for &T {
     fn is_integer_zero(&self) -> bool {
         T::is_integer_zero(self)
     }
-}
-
-macro_rules! reals {
-    ($($method:ident($($argument:ident: $ty:ty),*) -> $output:ty;)*) => {
-        /// `f32` or `f64`, with the methods that kernels can call on them.
-        #[diagnostic::on_unimplemented(message = "`{Self}` is not `f32` or `f64`")]
-        pub trait Real: Number + Neg<Output = Self> + FloatMethods + SignedMethods {
-            /// The nearest value to `value`. Generic code writes its constants with this.
-            fn from_f64(value: f64) -> Self;
-
-            $(
-                #[doc = concat!("As [`f64::", stringify!($method), "`].")]
-                fn $method(self, $($argument: $ty),*) -> $output;
-            )*
-        }
-
-        reals!(@implement f32 $($method($($argument: $ty),*) -> $output;)*);
-        reals!(@implement f64 $($method($($argument: $ty),*) -> $output;)*);
-    };
-    (@implement $float:ident $($method:ident($($argument:ident: $ty:ty),*) -> $output:ty;)*) => {
-        impl Real for $float {
-            #[inline(always)]
-            fn from_f64(value: f64) -> Self {
-                value as $float
-            }
-
-            $(
-                #[inline(always)]
-                fn $method(self, $($argument: $ty),*) -> $output {
-                    $float::$method(self, $($argument),*)
-                }
-            )*
-        }
-    };
-}
-
-reals! {
-    abs() -> Self; acos() -> Self; asin() -> Self; atan() -> Self; atan2(other: Self) -> Self; cbrt() -> Self;
-    ceil() -> Self; clamp(min: Self, max: Self) -> Self; copysign(sign: Self) -> Self; cos() -> Self; cosh() -> Self;
-    exp() -> Self; exp2() -> Self; exp_m1() -> Self; floor() -> Self; hypot(other: Self) -> Self; is_finite() -> bool;
-    is_nan() -> bool; ln() -> Self; ln_1p() -> Self; log10() -> Self; log2() -> Self; max(other: Self) -> Self;
-    min(other: Self) -> Self; mul_add(a: Self, b: Self) -> Self; powf(power: Self) -> Self; powi(power: i32) -> Self;
-    recip() -> Self; rem_euclid(divisor: Self) -> Self; round() -> Self; sin() -> Self; sinh() -> Self; sqrt() -> Self;
-    tan() -> Self; tanh() -> Self; trunc() -> Self;
 }

@@ -1,0 +1,74 @@
+//! What floats do exactly on every device.
+
+use parloom::Result;
+use parloom::prelude::*;
+
+use super::{agree, float, integer, launch, order, pairs, truth};
+
+/// Special values, ties for rounding, and both sides of each integer type's limits.
+pub fn edges<T: Real>() -> Vec<T> {
+    let least = T::ZERO.next_up();
+    let special = [T::INFINITY, T::MAX, T::MIN_POSITIVE, T::MIN_POSITIVE.next_down(), least, least + least + least];
+    let plain = [0.0, 0.1, 0.5, 1.0, 1.5, 2.5, 3.5, 7.0, 11.0, 700.5, 6e9].map(T::from_f64);
+    let limits = [7, 8, 15, 16, 31, 32, 63, 64].map(|bits| T::from_f64(2_f64.powi(bits)));
+    let near = [T::from_f64(0.5), T::EPSILON.recip()].into_iter().chain(limits).map(T::next_down);
+    let sizes = special.into_iter().chain(plain).chain(limits).chain(near);
+    sizes.flat_map(|size| [size, -size]).chain([T::NAN, -T::NAN]).collect()
+}
+
+macro_rules! floats {
+    ($($test:ident $ty:ident)*) => {$(
+        #[test]
+        fn $test() -> Result<()> {
+            agree!(pairs(&edges()), |(a, b), ($ty, $ty)|
+                float: [
+                    a + b, a - b, a * b, a / b, a % b, -a, a.abs(), a.ceil(), a.floor(), a.round(), a.trunc(),
+                    a.round_ties_even(), a.fract(), a.signum(), a.sqrt(), a.recip(), a.mul_add(b, 0.1), a.copysign(b),
+                    a.clamp(-1.0, 2.5), a.div_euclid(b), a.rem_euclid(b), a.midpoint(b), a.next_up(), a.next_down(),
+                    a.to_degrees(), a.to_radians(), $ty::sqrt(b), $ty::from_bits(a.to_bits() ^ 1),
+                    $ty::from_be_bytes(a.to_le_bytes()), a as f32, a as f64,
+                    // Rust leaves open which zero these give.
+                    a.min(b) + 0.0, a.max(b) + 0.0,
+                ]
+                integer: [a as i8, a as i16, a as i32, a as i64, a as isize, a as u8, a as u16, a as u32, a as u64]
+                order: [a.partial_cmp(&b), Some(a.total_cmp(&b))]
+                truth: [
+                    a < b, a <= b, a > b, a >= b, a == b, a != b, a.is_nan(), a.is_finite(), a.is_infinite(),
+                    a.is_normal(), a.is_subnormal(), a.is_sign_positive(), a.is_sign_negative(),
+                ]
+            );
+            Ok(())
+        }
+    )*};
+}
+
+floats!(f32_has_its_exact_methods f32 f64_has_its_exact_methods f64);
+
+#[test]
+fn a_cast_to_an_integer_saturates() -> Result<()> {
+    #[portable]
+    fn casts(value: f32) -> (u8, u32) {
+        (value as u8, value as u32)
+    }
+
+    assert_eq!(launch!(casts, &[700.5, -3.5, f32::NAN, 6e9]), [(255, 700), (0, 0), (0, 0), (255, u32::MAX)]);
+    Ok(())
+}
+
+#[test]
+#[expect(clippy::excessive_precision, reason = "the last digit decides a rounding")]
+fn an_unsuffixed_literal_has_the_type_of_its_later_use() -> Result<()> {
+    #[portable]
+    fn late(zero: u8) -> (f64, f32, f32, i64, u64, i8, f64) {
+        // The third lies just above a tie between two `f32`s, which is lost if it is read as an `f64` first.
+        let (double, single, above_tie) = (0.7, 0.7, 1.000_000_059_604_644_775_390_625_000_1);
+        let (long, unsigned, byte, mut chosen) = (-3_000_000_000, 0xffff_ffff_ffff_ffff, -128, 0.1);
+        if zero == 0 {
+            chosen = 0.3;
+        }
+        (double, single, above_tie, long, unsigned, byte, chosen)
+    }
+
+    assert_eq!(launch!(late, &[0]), [(0.7, 0.7, 1_f32.next_up(), -3_000_000_000, u64::MAX, i8::MIN, 0.3)]);
+    Ok(())
+}
