@@ -4,9 +4,10 @@ use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
 use syn::{Error, Expr, Result, Token};
 
-use crate::translate::{SpaceSyntax, Translator, hidden, ungrouped};
+use crate::translate::{SpaceSyntax, Translator, at, hidden, private_at, ungrouped};
 
 /// `$crate pattern arguments`
 pub struct Invocation {
@@ -21,6 +22,13 @@ impl Parse for Invocation {
         let arguments = Punctuated::<Expr, Token![,]>::parse_terminated(input)?.into_iter().collect();
         Ok(Self { parloom, pattern, arguments })
     }
+}
+
+/// A hidden name for an argument, where errors about its type are to point.
+fn named_for(name: &str, argument: &Expr) -> Ident {
+    let mut name = hidden(name);
+    name.set_span(at(argument.span()));
+    name
 }
 
 pub fn expand(Invocation { parloom, pattern, arguments }: &Invocation) -> Result<TokenStream> {
@@ -59,8 +67,10 @@ pub fn expand(Invocation { parloom, pattern, arguments }: &Invocation) -> Result
     });
     let (preamble, captures) = (translator.preamble(), translator.capture_values());
     let definition = translator.definition(quote!(Value), bodies.iter().map(|body| &body.tree));
-    let [device_, label_, space_, reducer_, kernel] = ["device", "label", "space", "reducer", "kernel"].map(hidden);
-    let reducer_: Vec<_> = reducer.iter().map(|_| &reducer_).collect();
+    let [device_, label_, kernel] = ["device", "label", "kernel"].map(hidden);
+    let reducer_: Vec<_> = reducer.iter().map(|reducer| named_for("reducer", reducer)).collect();
+    let (space_, build) = (named_for("space", space), private_at(at(space.span())));
+    let pattern = Ident::new(&pattern.to_string(), build.span());
     // A `match` keeps the arguments' temporaries alive. None of the user's tokens is inside `unsafe`.
     Ok(quote! {
         match (#private::device(&#device), #private::label(&#label), #space, #(#reducer)*) {
@@ -68,7 +78,7 @@ pub fn expand(Invocation { parloom, pattern, arguments }: &Invocation) -> Result
                 #preamble
                 #race_checks
                 #[allow(unreachable_code)]
-                let #kernel = #private::#pattern(#space_, #(#reducer_,)* #captures, #(#closures,)* move || #definition);
+                let #kernel = #build::#pattern(#space_, #(#reducer_,)* #captures, #(#closures,)* move || #definition);
                 // SAFETY: the closures and the definition were made from the same tokens.
                 unsafe {
                     static PROGRAMS: #private::Programs = #private::Programs::new();

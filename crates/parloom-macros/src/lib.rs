@@ -8,36 +8,41 @@
 mod derive;
 mod kernel;
 mod portable;
+mod precedence;
 mod translate;
 
 use proc_macro::TokenStream;
-use syn::parse_macro_input;
+use syn::parse::Parse;
+
+fn expand<T: Parse>(input: TokenStream, with: impl FnOnce(&T) -> syn::Result<proc_macro2::TokenStream>) -> TokenStream {
+    let parsed = syn::parse2(precedence::made_visible(input.into()));
+    parsed.and_then(|parsed| with(&parsed)).unwrap_or_else(syn::Error::into_compile_error).into()
+}
 
 #[doc(hidden)]
 #[proc_macro]
 pub fn kernel(input: TokenStream) -> TokenStream {
-    kernel::expand(&parse_macro_input!(input)).unwrap_or_else(syn::Error::into_compile_error).into()
+    expand(input, kernel::expand)
 }
 
 /// Makes a function, an `impl` block or a trait callable from kernels, or lets kernels use a struct that holds views.
 #[proc_macro_attribute]
 pub fn portable(options: TokenStream, item: TokenStream) -> TokenStream {
-    let item: syn::Item = parse_macro_input!(item);
-    let expanded = syn::parse(options).and_then(|host| portable::expand(host, &item));
-    // The item stays on an error, so that its users add no errors of their own.
-    let with_item = |error: syn::Error| [error.into_compile_error(), quote::quote!(#item)].into_iter().collect();
-    expanded.unwrap_or_else(with_item).into()
+    expand(item, |item: &syn::Item| {
+        let expanded = syn::parse(options).and_then(|host| portable::expand(host, item));
+        // The item stays on an error, so that its users add no errors of their own.
+        Ok(expanded.unwrap_or_else(|error| [error.into_compile_error(), quote::quote!(#item)].into_iter().collect()))
+    })
 }
 
 #[doc(hidden)]
 #[proc_macro_attribute]
 pub fn extension(header: TokenStream, block: TokenStream) -> TokenStream {
-    let expanded = portable::extension(&header.into(), &parse_macro_input!(block));
-    expanded.unwrap_or_else(syn::Error::into_compile_error).into()
+    expand(block, |block| portable::extension(&header.into(), block))
 }
 
 /// Makes a struct or enum of portable fields a kernel value.
 #[proc_macro_derive(Portable)]
 pub fn derive_portable(input: TokenStream) -> TokenStream {
-    derive::expand(&parse_macro_input!(input)).unwrap_or_else(syn::Error::into_compile_error).into()
+    expand(input, derive::expand)
 }

@@ -17,6 +17,14 @@ pub use parloom_compiler::scalar::Scalar;
 pub use parloom_compiler::syntax;
 pub use parloom_macros::kernel;
 
+/// The macros that kernels can call.
+pub mod standard_macros {
+    pub use std::{
+        assert, assert_eq, assert_ne, cfg, column, debug_assert, debug_assert_eq, debug_assert_ne, eprint, eprintln,
+        line, matches, panic, print, println, todo, unimplemented, unreachable,
+    };
+}
+
 pub mod tree {
     pub use parloom_compiler::ir::{Binary, Compare, Unary};
     pub use parloom_compiler::syntax::{
@@ -27,8 +35,11 @@ pub mod tree {
 
 /// The traits whose methods a kernel's host code calls.
 pub mod methods {
+    pub use crate::__private as __parloom;
     pub use crate::array::HostSlice as _;
-    pub use crate::kernel::diagnostics::{PlainFunction as __ParloomCallee, Twin as _};
+    pub use crate::kernel::diagnostics::{
+        HostFunction as _, Indexed as _, PlainFunction as __ParloomCallee, ReadOnly as _, Twin as _,
+    };
     pub use crate::kernel::library::traits::*;
     pub use crate::kernel::message::Printed as _;
     pub use crate::kernel::numeric::traits::*;

@@ -1,6 +1,6 @@
 //! `#[portable]` on a struct that holds views. A kernel captures its fields, and each iteration puts them together.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{GenericParam, ItemStruct, Result, parse_quote};
@@ -13,8 +13,8 @@ pub fn expand(record: &ItemStruct) -> Result<TokenStream> {
     let names: Vec<_> =
         (0..members.len()).map(|position| hidden(&format!("field{position}")).into_token_stream()).collect();
     let parts = members.iter().zip(&record.fields).map(|(member, field)| {
-        let this = quote!(self);
-        quote_spanned!(field.ty.span()=> #private::part(&#this.#member))
+        let span = Span::call_site().located_at(field.ty.span());
+        quote_spanned!(span=> ::parloom::__private::part(&self.#member))
     });
     let (parts, pattern) = (pairs(&parts.collect::<Vec<_>>(), &tuple), pairs(&names, &tuple));
     let trees = members.iter().map(member_tree);

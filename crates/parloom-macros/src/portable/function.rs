@@ -10,7 +10,7 @@ use syn::{
 };
 
 use super::HostForm;
-use crate::translate::{Origin, Translator, hidden};
+use crate::translate::{Origin, Translator, at, hidden, is_capitalised, relocated, takes_mutably};
 
 /// Types whose values exist, or can be used, only inside a kernel.
 const KERNEL_TYPES: [&str; 7] = ["View", "ViewMut", "AtomicView", "OffsetsView", "UniqueIndicesView", "Team", "Token"];
@@ -62,7 +62,7 @@ impl VisitMut for NameParameters {
         visit_mut::visit_type_mut(self, ty);
         if let Type::ImplTrait(syn::TypeImplTrait { bounds, .. }) = ty {
             let name = format_ident!("__Impl{}", self.0.len());
-            self.0.push(parse_quote!(#name: #bounds));
+            self.0.push(GenericParam::Type(syn::TypeParam { bounds: bounds.clone(), ..name.clone().into() }));
             *ty = parse_quote!(#name);
         }
     }
@@ -135,35 +135,51 @@ impl<'a> Function<'a> {
         }
     }
 
-    pub fn twin(&self, name: &Ident, owner: Owner<'_>, origin: Origin) -> Result<TokenStream> {
+    /// A twin stays where its function is refused, so that its callers add no errors of their own.
+    pub fn twin(&self, name: &Ident, owner: Owner<'_>, origin: Origin) -> TokenStream {
         let (conditions, visibility, signature) =
-            (self.conditions(), self.visibility, self.twin_signature(name, owner)?);
+            (self.conditions(), self.visibility, self.twin_signature(name, owner));
         let lints = quote!(#[allow(warnings, unreachable_code, clippy::all, clippy::pedantic, reason = "the host form gets the lints")]);
-        let Some(body) = self.body else { return Ok(quote!(#conditions #[doc(hidden)] #lints #signature;)) };
+        let accepted = self.refuse_unportable_signature(owner);
+        let Some(body) = self.body else {
+            let error = accepted.err().map(Error::into_compile_error);
+            return quote!(#conditions #[doc(hidden)] #lints #signature; #error);
+        };
+        let body = accepted.and_then(|()| self.twin_body(body, owner, origin)).unwrap_or_else(|error| {
+            let error = error.into_compile_error();
+            quote!({ #error })
+        });
+        let blames_caller = (origin == Origin::Library).then(|| quote!(#[track_caller]));
+        quote! {
+            #conditions
+            #[doc(hidden)]
+            #[inline(always)]
+            #blames_caller
+            #lints
+            #visibility #signature { #body }
+        }
+    }
 
+    fn twin_body(&self, body: &Block, owner: Owner<'_>, origin: Origin) -> Result<TokenStream> {
         let (private, value) = (quote!(::parloom::__private), hidden("value"));
         let mut translator = Translator::for_function(private.clone(), origin);
         translator.free_function = matches!(owner, Owner::Module).then(|| self.signature.ident.clone());
         let translated = translator.function_body(self.signature, body, None)?;
         let (preamble, host, output) = (translator.preamble(), &translated.host, &translated.output);
         let definition = translator.definition(translated.receiver.clone(), [&translated.tree]);
-        let blames_caller = (origin == Origin::Library).then(|| quote!(#[track_caller]));
         Ok(quote! {
-            #conditions
-            #[doc(hidden)]
-            #[inline(always)]
-            #blames_caller
-            #lints
-            #visibility #signature {
-                #preamble
-                let #value: #output = #host;
-                #private::called(#value, move || #private::syntax::Callee::Portable(#definition))
-            }
+            #preamble
+            let #value: #output = #host;
+            #private::called(#value, move || #private::syntax::Callee::Portable(#definition))
         })
     }
 
-    fn refuse_unportable_signature(&self) -> Result<()> {
-        let Signature { asyncness, unsafety, abi, output, .. } = self.signature;
+    fn refuse_unportable_signature(&self, owner: Owner<'_>) -> Result<()> {
+        let Signature { asyncness, unsafety, abi, ident, output, .. } = self.signature;
+        if matches!(owner, Owner::Module) && is_capitalised(ident) {
+            let message = "a kernel would take this name for a struct's; start it with a lower-case letter";
+            return Err(Error::new(ident.span(), message));
+        }
         let keyword = [asyncness.to_token_stream(), unsafety.to_token_stream(), abi.to_token_stream()];
         if let Some(keyword) = keyword.into_iter().find(|keyword| !keyword.is_empty()) {
             return Err(Error::new_spanned(
@@ -182,9 +198,9 @@ impl<'a> Function<'a> {
 
     /// The type that describes the callee may mention borrows inside the body. They are all given one lifetime of its
     /// own, which is tied to no argument.
-    fn twin_signature(&self, name: &Ident, owner: Owner<'_>) -> Result<Signature> {
-        self.refuse_unportable_signature()?;
-        let mut twin = Signature { ident: name.clone(), constness: None, ..self.signature.clone() };
+    fn twin_signature(&self, name: &Ident, owner: Owner<'_>) -> Signature {
+        let (constness, asyncness, unsafety, abi) = (None, None, None, None);
+        let mut twin = Signature { ident: name.clone(), constness, asyncness, unsafety, abi, ..self.signature.clone() };
         let (mut named, mut inputs) = (NameParameters::default(), twin.inputs.clone());
         inputs.iter_mut().for_each(|input| named.visit_fn_arg_mut(input));
         // More parameters would break a call that spells out the others.
@@ -228,9 +244,13 @@ impl<'a> Function<'a> {
 
         let output = if let ReturnType::Type(_, ty) = &twin.output { ty.to_token_stream() } else { quote!(()) };
         let captures = lists_captures.then(|| quote!(+ use<#inside, #(#captured),*>));
-        twin.output =
-            parse_quote!(-> ::parloom::__private::Called<#output, impl ::parloom::__private::Describe #captures>);
-        Ok(twin)
+        let (private, changes) = (quote!(::parloom::__private), twin.receiver().is_some_and(takes_mutably));
+        let receiver = changes.then(|| quote!(#private::ChangesSelf));
+        // rustc reports mutual recursion at this type.
+        let span = at(name.span());
+        let describe = relocated(&quote!(impl #private::Describe #captures), span);
+        twin.output = parse_quote!(-> #private::Called<#output, #describe, #receiver>);
+        twin
     }
 }
 

@@ -8,7 +8,7 @@ mod function;
 mod operator;
 mod traits;
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, ImplItem, Item, ItemImpl, Result};
@@ -43,10 +43,13 @@ impl HostForm {
 
 pub fn expand(host: HostForm, item: &Item) -> Result<TokenStream> {
     match item {
+        Item::Fn(syn::ItemFn { sig, .. }) if sig.receiver().is_some() || mentions_self(sig.to_token_stream()) => Err(
+            Error::new(sig.ident.span(), "put `#[portable]` on the whole `impl` or trait, not on one of its methods"),
+        ),
         Item::Fn(item) => {
             let function = Function::new(&item.attrs, &item.vis, &item.sig, Some(&item.block));
             let (name, visibility, host_form) = (&item.sig.ident, &item.vis, function.host_form(host));
-            let twin = function.twin(&Ident::new("__portable", name.span()), Owner::Module, Origin::User)?;
+            let twin = function.twin(&Ident::new("__portable", name.span()), Owner::Module, Origin::User);
             let conditions = function.conditions();
             Ok(quote! {
                 #host_form
@@ -61,9 +64,9 @@ pub fn expand(host: HostForm, item: &Item) -> Result<TokenStream> {
         Item::Impl(block) => match &block.trait_ {
             Some((_, path, _)) if operator::is_operator(path) => operator::expand(block, path),
             Some((_, path, _)) => traits::implementation(host.inside(block), block, path),
-            None => inherent(host.inside(block), block),
+            None => Ok(inherent(host.inside(block), block)),
         },
-        Item::Trait(declaration) => traits::declaration(host, declaration),
+        Item::Trait(declaration) => Ok(traits::declaration(host, declaration)),
         Item::Struct(record) => bundle::expand(record),
         Item::Enum(item) => {
             Err(Error::new(item.enum_token.span, "write `#[derive(Clone, Copy, Portable)]` on an enum"))
@@ -72,15 +75,32 @@ pub fn expand(host: HostForm, item: &Item) -> Result<TokenStream> {
     }
 }
 
-fn inherent(host: HostForm, block: &ItemImpl) -> Result<TokenStream> {
+/// In the `impl` of a trait, a macro could replace a method on the host and leave kernels the trait's own.
+fn refuse_macros(block: &ItemImpl) -> Result<()> {
+    let call = block.items.iter().find_map(|item| if let ImplItem::Macro(call) = item { Some(call) } else { None });
+    let message =
+        "`#[portable]` cannot see into this macro; have it write the whole `impl`, with `#[portable]` on that";
+    call.map_or(Ok(()), |call| Err(Error::new_spanned(&call.mac.path, message)))
+}
+
+/// Whether a signature could only be that of a method or an associated function.
+fn mentions_self(tokens: TokenStream) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Ident(name) => name == "Self",
+        TokenTree::Group(group) => mentions_self(group.stream()),
+        _ => false,
+    })
+}
+
+fn inherent(host: HostForm, block: &ItemImpl) -> TokenStream {
     let mut expanded = block.clone();
     for item in &mut expanded.items {
         if let ImplItem::Fn(method) = item {
             let function = Function::of_method(method);
-            let twin = function.twin(&twin_name(&method.sig.ident), Owner::Type(&block.generics), Origin::User)?;
+            let twin = function.twin(&twin_name(&method.sig.ident), Owner::Type(&block.generics), Origin::User);
             let host_form = function.host_form(host);
             *item = ImplItem::Verbatim(quote!(#host_form #twin));
         }
     }
-    Ok(expanded.into_token_stream())
+    expanded.into_token_stream()
 }

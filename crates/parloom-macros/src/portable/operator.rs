@@ -19,10 +19,14 @@ pub fn is_operator(path: &Path) -> bool {
 }
 
 pub fn expand(block: &ItemImpl, path: &Path) -> Result<TokenStream> {
+    super::refuse_macros(block)?;
     let operator = &path.segments.last().expect("it names the operator").ident;
     let methods: Vec<_> = block.items.iter().filter(|item| matches!(item, ImplItem::Fn(_))).collect();
     let [method] = methods[..] else {
-        return Err(Error::new_spanned(path, "a portable operator defines its one required method, and no other"));
+        return Err(Error::new_spanned(
+            path,
+            "a portable operator defines only its required method; remove the others",
+        ));
     };
     let output =
         block.items.iter().find_map(|item| if let ImplItem::Type(output) = item { Some(&output.ty) } else { None });

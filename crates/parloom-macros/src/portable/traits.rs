@@ -5,8 +5,8 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Error, ImplItem, ItemImpl, ItemTrait, Path, Result, TraitItem, Type, Visibility, parse_quote};
 
-use super::HostForm;
 use super::function::{Function, Owner};
+use super::{HostForm, refuse_macros};
 use crate::translate::{Origin, twin_name};
 
 /// Standard traits that users may try. They cannot be given twins.
@@ -31,10 +31,10 @@ const STANDARD: [&str; 16] = [
 
 /// A method that only `#[portable]` supplies. An `impl` without it could replace a method and keep the trait's twin.
 fn marker() -> TokenStream {
-    quote!(#[doc(hidden)] #[allow(dead_code)] fn __this_impl_must_be_marked_portable() where Self: ::core::marker::Sized)
+    quote!(#[doc(hidden)] #[allow(dead_code)] fn __mark_both_the_trait_and_its_impl_portable() where Self: ::core::marker::Sized)
 }
 
-pub fn declaration(host: HostForm, declaration: &ItemTrait) -> Result<TokenStream> {
+pub fn declaration(host: HostForm, declaration: &ItemTrait) -> TokenStream {
     let mut expanded = declaration.clone();
     for item in &mut expanded.items {
         if let TraitItem::Fn(method) = item {
@@ -44,14 +44,14 @@ pub fn declaration(host: HostForm, declaration: &ItemTrait) -> Result<TokenStrea
             let mut sized = method.sig.clone();
             sized.generics.make_where_clause().predicates.push(parse_quote!(Self: ::core::marker::Sized));
             let twin =
-                function(&sized).twin(&twin_name(&sized.ident), Owner::Trait(&declaration.generics), Origin::User)?;
+                function(&sized).twin(&twin_name(&sized.ident), Owner::Trait(&declaration.generics), Origin::User);
             let host_form = function(&method.sig).host_form(host);
             *item = TraitItem::Verbatim(quote!(#host_form #twin));
         }
     }
     let marker = marker();
     expanded.items.push(TraitItem::Verbatim(quote!(#marker;)));
-    Ok(expanded.into_token_stream())
+    expanded.into_token_stream()
 }
 
 pub fn implementation(host: HostForm, block: &ItemImpl, path: &Path) -> Result<TokenStream> {
@@ -64,7 +64,7 @@ pub fn implementation(host: HostForm, block: &ItemImpl, path: &Path) -> Result<T
     for item in &mut expanded.items {
         if let ImplItem::Fn(method) = item {
             let (function, owner) = (Function::of_method(method), Owner::Implementation(&block.generics, path));
-            let twin = function.twin(&twin_name(&method.sig.ident), owner, Origin::User)?;
+            let twin = function.twin(&twin_name(&method.sig.ident), owner, Origin::User);
             let host_form = function.host_form_as(host, &method.sig);
             *item = ImplItem::Verbatim(quote!(#host_form #twin));
         }
@@ -75,7 +75,8 @@ pub fn implementation(host: HostForm, block: &ItemImpl, path: &Path) -> Result<T
     };
     let marker = marker();
     expanded.items.push(ImplItem::Verbatim(quote!(#marker { #check })));
-    Ok(expanded.into_token_stream())
+    let error = refuse_macros(block).err().map(Error::into_compile_error);
+    Ok(quote!(#error #expanded))
 }
 
 /// Gives a standard type twins of its methods, through a new trait. `header` is that trait's name, generics and bounds.
@@ -86,8 +87,8 @@ pub fn extension(header: &TokenStream, block: &ItemImpl) -> Result<TokenStream> 
     for item in &block.items {
         let ImplItem::Fn(method) = item else { return Err(Error::new_spanned(item, "expected a function")) };
         let (name, bare) = (twin_name(&method.sig.ident), Function::new(&[], &method.vis, &method.sig, None));
-        declared.push(bare.twin(&name, Owner::Trait(generics), Origin::Library)?);
-        defined.push(Function::of_method(method).twin(&name, Owner::Implementation(outer, &path), Origin::Library)?);
+        declared.push(bare.twin(&name, Owner::Trait(generics), Origin::Library));
+        defined.push(Function::of_method(method).twin(&name, Owner::Implementation(outer, &path), Origin::Library));
     }
     Ok(quote! {
         pub trait #header { #(#declared)* }

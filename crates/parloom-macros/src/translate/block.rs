@@ -1,12 +1,12 @@
 //! Blocks and their statements.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{quote, quote_spanned};
 use syn::{Block, Expr, Item, Local, Pat, Result, Stmt};
 
 use super::pattern::Names;
 use super::place::Use;
-use super::{Class, Translated, Translator, optional, refuse};
+use super::{Class, Translated, Translator, at, optional, refuse};
 
 impl Translator {
     pub(super) fn scoped<T>(&mut self, translate: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
@@ -23,12 +23,18 @@ impl Translator {
             for statement in &block.stmts {
                 match statement {
                     Stmt::Item(item @ (Item::Const(_) | Item::Use(_) | Item::Type(_))) => items.push(item),
+                    Stmt::Item(Item::Fn(syn::ItemFn { sig, .. })) => {
+                        let remedy = "write a closure, or move it outside and mark it `#[portable]`";
+                        return refuse(&sig.ident, &format!("a kernel cannot define a function; {remedy}"));
+                    }
                     Stmt::Item(item) => {
                         return refuse(
                             item,
                             "a kernel can hold only `const`, `use` and `type` items; move this outside",
                         );
                     }
+                    // A semicolon alone.
+                    Stmt::Expr(Expr::Verbatim(nothing), _) if nothing.is_empty() => {}
                     other => statements.push(other),
                 }
             }
@@ -57,7 +63,8 @@ impl Translator {
             let (host, tree) = value.map(|Translated { host, tree, .. }| (host, quote!(&#tree))).unzip();
             let (label, tree) = (optional(label), optional(tree));
             let tree = quote!(Expr::Block { label: #label, statements: &[#(#trees),*], value: #tree });
-            Ok(Translated { host: quote!({ #(#items)* #(#hosts)* #host }), tree, class })
+            let host = quote_spanned!(at(block.brace_token.span.join())=> { #(#items)* #(#hosts)* #host });
+            Ok(Translated { host, tree, class })
         })
     }
 

@@ -9,7 +9,7 @@ use super::control::Exit;
 use super::expr::unzip;
 use super::place::Use;
 use super::scope::is_capitalised;
-use super::{Class, Translated, Translator, hints, line, refuse, twin_name, ungrouped};
+use super::{Class, Translated, Translator, at, hints, line, private_at, refuse, twin_name, ungrouped};
 
 const PRIMITIVES: [&str; 15] =
     ["bool", "i8", "i16", "i32", "i64", "isize", "u8", "u16", "u32", "u64", "usize", "f16", "bf16", "f32", "f64"];
@@ -18,6 +18,14 @@ const PRIMITIVES: [&str; 15] =
 fn is_associated(function: &ExprPath) -> bool {
     let owner = function.path.segments.iter().nth_back(1).map(|segment| &segment.ident);
     function.qself.is_some() || owner.is_some_and(|ty| is_capitalised(ty) || PRIMITIVES.iter().any(|name| ty == name))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    Function,
+    Method,
+    /// On a place that the host's code has borrowed only for reading.
+    ReadingMethod,
 }
 
 impl Translator {
@@ -45,14 +53,15 @@ impl Translator {
         }
         let last = &function.path.segments.last().expect("a path has a segment").ident;
         if function.qself.is_none() && is_capitalised(last) {
-            return self.construct(&function.path, (0..).map(Member::from).zip(&call.args), None);
+            let members = (0..).map(|index| Member::Unnamed(syn::Index { index, span: last.span() }));
+            return self.construct(&function.path, members.zip(&call.args), None);
         }
         if name.is_some() && name == self.free_function.as_ref() {
             return refuse(function, "a portable function cannot call itself, because calls are inlined; use a loop");
         }
         let (twin, arguments) = (self.twin_path(function), self.arguments(last, None, call.args.iter())?);
         // What a helper returns may have been loaded.
-        Ok(Translated { class: Class::Opaque, ..self.twin_call(last.span(), &twin, false, arguments) })
+        Ok(Translated { class: Class::Opaque, ..self.twin_call(last.span(), &twin, Form::Function, arguments) })
     }
 
     pub(super) fn is_variable(&self, path: &ExprPath) -> bool {
@@ -75,7 +84,7 @@ impl Translator {
         }
         // The import hides the library's `__ParloomCallee` only if the function has a twin. rustc refuses it where a
         // variable outside the kernel shadows the function, but not its twin.
-        quote_spanned!(span=> ({ use #path as __ParloomCallee; __ParloomCallee::__portable #generics }))
+        quote_spanned!(span=> ({ #[allow(unused_imports)] use #path as __ParloomCallee; __ParloomCallee::__portable #generics }))
     }
 
     fn expect_twin(&mut self, twin: Ident) -> Ident {
@@ -95,9 +104,11 @@ impl Translator {
             usage => usage,
         };
         let receiver = self.place_or_value(&call.receiver, usage)?;
+        let only_reads = usage != Use::Modify && self.is_captured(&call.receiver);
+        let form = if only_reads { Form::ReadingMethod } else { Form::Method };
         let (twin, kept) = (self.expect_twin(twin_name(method)), receiver.class);
         let arguments = self.arguments(method, Some(receiver), call.args.iter())?;
-        let called = self.twin_call(method.span(), &quote!(#twin #generics), true, arguments);
+        let called = self.twin_call(method.span(), &quote!(#twin #generics), form, arguments);
         Ok(if method == "filter" { Translated { class: kept.with(Class::Affine), ..called } } else { called })
     }
 
@@ -138,7 +149,8 @@ impl Translator {
     }
 
     /// A method's receiver is the first of the arguments.
-    fn twin_call(&mut self, span: Span, twin: &TokenStream, method: bool, arguments: Vec<Translated>) -> Translated {
+    fn twin_call(&mut self, span: Span, twin: &TokenStream, form: Form, arguments: Vec<Translated>) -> Translated {
+        let method = form != Form::Function;
         let (hosts, trees, class) = unzip(arguments);
         let ((context, checking), line) = (class.checking(), line(span));
         let (number, slot) = self.slot(span, "callee", quote!());
@@ -149,8 +161,10 @@ impl Translator {
         let tree = quote! {
             Expr::Call { callee: #number, method: #method, arguments: &[#(#trees),*], checking: #checking, line: #line }
         };
-        let (private, slot) = (&self.private, self.erased(&slot));
-        Translated { host: quote!(#private::call(#slot, #call)), tree, class }
+        // rustc points at an argument only where it has the same origin as the call, and a capture's is the macro.
+        let (unwrap, span) = if form == Form::ReadingMethod { ("call_reading", at(span)) } else { ("call", span) };
+        let (private, unwrap, slot) = (private_at(span), Ident::new(unwrap, span), self.erased(&slot));
+        Translated { host: quote_spanned!(span=> #private::#unwrap(#slot, #call)), tree, class }
     }
 
     pub(super) fn local_closure(&mut self, closure: &ExprClosure) -> Result<Translated> {
@@ -162,8 +176,10 @@ impl Translator {
         if let Some(keyword) = closure.capture {
             return refuse(keyword, "a closure inside a kernel cannot be `move`; remove the keyword");
         }
+        self.scopes.depth += 1;
         let Translated { host, tree, .. } =
             self.uncertain(|this| this.closure_parts(closure, std::iter::repeat(parameters)))?;
+        self.scopes.depth -= 1;
         let (inputs, output) = (&closure.inputs, &closure.output);
         let host = quote_spanned!(closure.span().resolved_at(Span::mixed_site())=> |#inputs| #output { #host });
         Ok(Translated { host, tree, class: Class::Opaque })

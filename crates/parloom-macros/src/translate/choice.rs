@@ -1,11 +1,11 @@
 //! `if` and `match`.
 
-use quote::quote;
+use quote::{quote, quote_spanned};
 use syn::{Expr, ExprIf, ExprMatch, Result};
 
 use super::desugar::conjuncts;
 use super::pattern::{Names, Ties};
-use super::{Class, Translated, Translator, optional};
+use super::{Class, Translated, Translator, at, optional};
 
 impl Translator {
     pub(super) fn branch(&mut self, branch: &ExprIf) -> Result<Translated> {
@@ -17,7 +17,8 @@ impl Translator {
         let otherwise = branch.else_branch.as_ref().map(|(_, otherwise)| self.uncertain(|this| this.expr(otherwise)));
         let otherwise = otherwise.transpose()?;
         let class = condition.class.with(then.class).with(otherwise.as_ref().map_or(Class::Fixed, |other| other.class));
-        let other_host = otherwise.as_ref().map(|Translated { host, .. }| quote!(else { #host }));
+        let span = at(branch.if_token.span);
+        let other_host = otherwise.as_ref().map(|Translated { host, .. }| quote_spanned!(span=> else { #host }));
         let other_tree = optional(otherwise.map(|Translated { tree, .. }| quote!(&#tree)));
         let (keyword, test, test_tree, then, then_tree) =
             (branch.if_token, condition.host, condition.tree, then.host, then.tree);
@@ -48,7 +49,7 @@ impl Translator {
         }
         let ties = ties.arms();
         Ok(Translated {
-            host: quote!((match #host { #(#hosts)* #ties })),
+            host: quote_spanned!(at(choice.match_token.span)=> (match #host { #(#hosts)* #ties })),
             tree: quote!(Expr::Match { scrutinee: &#tree, arms: &[#(#trees),*] }),
             class: Class::Opaque,
         })

@@ -5,7 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, Label, Lifetime, Result};
 
-use super::{Class, Translated, Translator, hidden, optional, refuse};
+use super::{Class, Translated, Translator, at, hidden, optional, private_at, refuse};
 
 /// What a jump can leave.
 pub enum Exit {
@@ -46,7 +46,7 @@ impl Translator {
             Expr::If(branch) => self.branch(branch),
             Expr::Match(choice) => self.choice(choice),
             Expr::ForLoop(each) => {
-                let (range, private, pattern) = (self.expr(&each.expr)?, self.private.clone(), &each.pat);
+                let (range, span, pattern) = (self.expr(&each.expr)?, at(each.expr.span()), &each.pat);
                 let (name, (pattern_tree, body, number)) =
                     self.labelled(each.label.as_ref(), true, |this, number| {
                         Ok((
@@ -56,7 +56,8 @@ impl Translator {
                         ))
                     })?;
                 let (range_host, range, host, tree) = (range.host, range.tree, body.host, body.tree);
-                let items = quote_spanned!(each.expr.span()=> #private::iterable(#range_host));
+                let private = private_at(span);
+                let items = quote_spanned!(span=> #private::iterable(#range_host));
                 let tree = quote!(Expr::For { label: #number, pattern: &#pattern_tree, items: &#range, body: &#tree });
                 opaque(quote!(#name: for #pattern in #items #host), tree)
             }
@@ -89,11 +90,12 @@ impl Translator {
                 opaque(quote!(#leave #host), quote!(Expr::Return(#tree)))
             }
             Expr::Macro(call) => self.standard_macro(&call.mac),
-            Expr::Let(_) => refuse(expr, "a `let` condition stands in an `if` or a `while`, joined to others by `&&`"),
+            Expr::Let(_) => refuse(expr, "`let` is not a value; put it in an `if` or a `while`, or write `matches!`"),
             Expr::Try(attempt) => self.expr(&self.question_mark(attempt)),
             Expr::Unsafe(block) => {
                 refuse(block.unsafe_token, "a kernel cannot hold `unsafe` code; use views and atomics")
             }
+            Expr::RawAddr(_) => refuse(expr, "kernels have no pointers; use a reference or an index"),
             _ => refuse(expr, "a kernel cannot hold this expression; compute it before the launch"),
         }
     }
@@ -114,13 +116,17 @@ impl Translator {
     }
 
     fn target(&self, jump: &Expr, label: Option<&Lifetime>) -> Result<(Lifetime, u32)> {
-        let mut reachable = self.exits.iter().rev().map_while(|exit| match exit {
+        let reachable = self.exits.iter().rev().map_while(|exit| match exit {
             Exit::Labelled { name, number, is_loop } => Some((name, *number, *is_loop)),
             _ => None,
         });
-        match reachable.find(|(name, _, is_loop)| label.map_or(*is_loop, |label| name.as_ref() == Some(label))) {
-            Some((_, number, _)) => Ok((host_label(number), number)),
-            None => refuse(jump, "there is no such loop inside this closure; use `return` to end the iteration"),
+        let mut targets =
+            reachable.filter(|(name, _, is_loop)| label.map_or(*is_loop, |label| name.as_ref() == Some(label)));
+        match (targets.next(), label.and_then(|_| targets.next())) {
+            (Some((_, number, _)), None) => Ok((host_label(number), number)),
+            // Under a user's `macro_rules!` it may mean the outer one.
+            (Some(_), Some(_)) => refuse(label, "two loops around this jump have its label; rename one of them"),
+            (None, _) => refuse(jump, "there is no such loop inside this closure; use `return` to end the iteration"),
         }
     }
 

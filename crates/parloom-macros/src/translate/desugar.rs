@@ -84,7 +84,7 @@ impl Translator {
     /// Kernels have no text, so the message must become part of the code.
     pub(super) fn expect(&self, span: Span, option: &Expr, message: &LitStr) -> Expr {
         let value = self.fresh("value");
-        syn::parse_quote_spanned!(span=> match (#option) { Some(#value) => #value, None => panic!("{}", #message) })
+        syn::parse_quote_spanned!(span=> match (#option) { Some(#value) => #value, None => core::panic!("{}", #message) })
     }
 
     /// `|a, b| function(a, b)`

@@ -1,14 +1,18 @@
 //! Expressions that compute a value.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{BinOp, Expr, ExprAssign, ExprBinary, ExprCast, ExprRange, Lit, Member, Path, RangeLimits, Result, UnOp};
+use syn::{
+    BinOp, Expr, ExprAssign, ExprBinary, ExprCast, ExprRange, Lit, Member, Path, RangeLimits, Result, Type, UnOp,
+};
 
 use super::desugar::is_destructuring;
 use super::place::Use;
 use super::races::integer_literal;
-use super::{Class, Translated, Translator, hidden, line, member_tree, optional, refuse, ungrouped};
+use super::{
+    Class, Translated, Translator, at, line, member_tree, optional, private_at, refuse, ungrouped, ungrouped_type,
+};
 
 /// A literal, perhaps signed. rustc types one from the cast around it, so a slot must not come between them.
 fn is_literal(expr: &Expr) -> bool {
@@ -80,34 +84,42 @@ impl Translator {
         match expr {
             Expr::Lit(syn::ExprLit { lit: Lit::Float(_), .. }) => Ok(self.constant(expr, Class::Opaque)),
             _ if is_literal(expr) => Ok(self.constant(expr, Class::Fixed)),
-            Expr::Lit(_) => refuse(expr, "kernels have no text; use numbers"),
+            Expr::Lit(_) => refuse(expr, "kernels have no text; use a number, an enum, or a byte such as `b'x'`"),
             Expr::Unary(unary) => self.unary(unary.op, &unary.expr),
             Expr::Binary(binary) => self.binary(binary),
             Expr::Cast(cast) => self.cast(cast),
             Expr::Assign(assign) => self.assign(assign),
             Expr::Reference(reference) if reference.mutability.is_some() => {
                 let Translated { host, tree, class } = self.place_or_value(&reference.expr, Use::Modify)?;
-                Ok(Translated { host: quote!((&mut #host)), tree: quote!(Expr::BorrowMut(&#tree)), class })
+                Ok(Translated {
+                    host: quote_spanned!(at(reference.and_token.span)=> (&mut #host)),
+                    tree: quote!(Expr::BorrowMut(&#tree)),
+                    class,
+                })
             }
             Expr::Reference(reference) => {
                 let Translated { host, tree, class } = self.expr(&reference.expr)?;
-                Ok(Translated { host: quote!((&#host)), tree, class })
+                Ok(Translated { host: quote_spanned!(at(reference.and_token.span)=> (&#host)), tree, class })
             }
             Expr::Tuple(tuple) => {
                 let (hosts, trees, class) = unzip(self.exprs(&tuple.elems)?);
                 // With a span of its own, so that clippy does not take the body `()` for a needless `{ () }`.
-                let host = quote_spanned!(Span::mixed_site()=> (#(#hosts,)*));
+                let host = quote_spanned!(at(tuple.paren_token.span.join())=> (#(#hosts,)*));
                 Ok(Translated { host, tree: quote!(Expr::Tuple(&[#(#trees),*])), class })
             }
             Expr::Array(array) => {
                 let (hosts, trees, class) = unzip(self.exprs(&array.elems)?);
-                Ok(Translated { host: quote!([#(#hosts),*]), tree: quote!(Expr::Array(&[#(#trees),*])), class })
+                let host = quote_spanned!(at(array.bracket_token.span.join())=> [#(#hosts),*]);
+                Ok(Translated { host, tree: quote!(Expr::Array(&[#(#trees),*])), class })
+            }
+            Expr::Repeat(syn::ExprRepeat { len, .. }) if matches!(ungrouped(len), Expr::Infer(_)) => {
+                refuse(len, "a kernel cannot infer this length; write it out")
             }
             Expr::Repeat(syn::ExprRepeat { expr, len, .. }) => {
                 let Translated { host, tree, class } = self.expr(expr)?;
                 let slot = self.plain_constant(len.span(), quote!(const { let len: usize = #len; len }));
                 Ok(Translated {
-                    host: quote!([#host; #len]),
+                    host: quote_spanned!(at(len.span())=> [#host; #len]),
                     tree: quote!(Expr::Repeat { element: &#tree, len: #slot }),
                     class,
                 })
@@ -115,6 +127,9 @@ impl Translator {
             Expr::Struct(literal) if literal.qself.is_none() => {
                 let fields = literal.fields.iter().map(|field| (field.member.clone(), &field.expr));
                 self.construct(&literal.path, fields, literal.rest.as_deref())
+            }
+            Expr::Struct(syn::ExprStruct { qself: Some(qself), .. }) => {
+                refuse(&qself.ty, "a kernel cannot build a struct through a qualified path; write the type's name")
             }
             Expr::Const(_) => Ok(self.constant(expr, Class::Fixed)),
             Expr::Range(range) => self.range(range),
@@ -129,10 +144,10 @@ impl Translator {
     pub(super) fn constant(&mut self, tokens: impl ToTokens, class: Class) -> Translated {
         let span = tokens.span();
         let (number, slot) = self.slot(span, "constant", &tokens);
-        Translated { host: quote!(#slot.tie(#tokens)), tree: quote!(Expr::Constant(#number)), class }
+        Translated { host: quote_spanned!(at(span)=> #slot.tie(#tokens)), tree: quote!(Expr::Constant(#number)), class }
     }
 
-    fn operator_slot(&mut self, span: Span, right: &TokenStream, trait_name: &str) -> (u32, proc_macro2::Ident) {
+    fn operator_slot(&mut self, span: Span, right: &TokenStream, trait_name: &str) -> (u32, Ident) {
         let (private, marker) = (self.private.clone(), format_ident!("{trait_name}"));
         let slot = self.declare_slot(span, quote!(Operands::<#private::op::#marker, _, #right>));
         (self.entry(span, &slot, if trait_name == "Eq" { "equality" } else { "operator" }, quote!()), slot)
@@ -143,7 +158,7 @@ impl Translator {
         let name = format_ident!("{}", if matches!(op, UnOp::Neg(_)) { "Neg" } else { "Not" });
         let ((number, slot), line) = (self.operator_slot(op.span(), &quote!(()), &name.to_string()), line(op.span()));
         Ok(Translated {
-            host: quote!((#op #slot.left(#host))),
+            host: quote_spanned!(at(op.span())=> (#op #slot.left(#host))),
             tree: quote!(Expr::Unary { op: Unary::#name, slot: #number, operand: &#tree, line: #line }),
             class: class.with(Class::Fixed),
         })
@@ -171,12 +186,12 @@ impl Translator {
         let b = match name {
             "Div" | "Rem" => quote_spanned!(span=> #slot.divisor(#b)),
             _ if compares_parts => b,
-            _ => quote!(#slot.right(#b)),
+            _ => quote_spanned!(at(span)=> #slot.right(#b)),
         };
         let host = match name {
-            "Eq" if compares_parts => quote_spanned!(span=> #slot.equal(#a, #b)),
-            "Ne" if compares_parts => quote_spanned!(span=> #slot.unequal(#a, #b)),
-            _ => quote!((#slot.left(#a) #op #b)),
+            "Eq" if compares_parts => quote_spanned!(at(span)=> #slot.equal(#a, #b)),
+            "Ne" if compares_parts => quote_spanned!(at(span)=> #slot.unequal(#a, #b)),
+            _ => quote_spanned!(at(span)=> (#slot.left(#a) #op #b)),
         };
         let name = format_ident!("{name}");
         let operator = match kind {
@@ -184,9 +199,9 @@ impl Translator {
             Kind::Compare => quote!(Operator::Compare(Compare::#name)),
             // The value comes first, as it does for primitives, so that it may read the place.
             Kind::Update => {
-                let value = hidden("operand");
+                let value = Ident::new("__parloom_operand", at(span));
                 return Ok(Translated {
-                    host: quote!(({ let #value = #b; *#slot.target(&mut #a) #op #value })),
+                    host: quote_spanned!(at(span)=> ({ let #value = #b; *#slot.target(&mut #a) #op #value })),
                     tree: quote!(Expr::Update { op: Binary::#name, slot: #number, place: &#a_tree, value: &#b_tree, line: #line }),
                     class: Class::Fixed,
                 });
@@ -213,9 +228,17 @@ impl Translator {
         }
         let Translated { host, tree, class } = self.expr(&cast.expr)?;
         let (span, keyword, ty) = (cast.ty.span(), cast.as_token, &cast.ty);
-        let (number, slot) = self.slot(span, "ty", quote!());
+        // A reference can become a pointer without a cast, and the IR would take its address for its value.
+        let private = private_at(at(keyword.span));
+        let host = quote_spanned!(private.span()=> #private::castable(#host) #keyword #ty);
+        let (number, host) = if let Type::Infer(_) = ungrouped_type(ty) {
+            let (number, slot) = self.slot(span, "ty", quote!());
+            (number, quote_spanned!(at(span)=> #slot.tie(#host)))
+        } else {
+            (self.entry(span, quote!(#private::Slot::<#ty>::New), "ty", quote!()), quote!((#host)))
+        };
         Ok(Translated {
-            host: quote!(#slot.tie(#host #keyword #ty)),
+            host,
             tree: quote!(Expr::Cast { operand: &#tree, to: #number }),
             class: if to_float {
                 Class::Opaque
@@ -232,7 +255,11 @@ impl Translator {
         if is_destructuring(left) {
             return self.expr(&self.destructuring(assign)?);
         }
-        let Translated { host: value, tree: value_tree, .. } = self.expr(right)?;
+        let Translated { host: mut value, tree: value_tree, .. } = self.expr(right)?;
+        if self.may_have_moved_into_closure(left) {
+            let private = private_at(at(eq_token.span));
+            value = quote_spanned!(private.span()=> #private::copied(#value));
+        }
         let Some(Translated { host, tree, .. }) = self.place(left, Use::Assign)? else {
             return refuse(left, "a kernel can assign to a variable, a field, an element or a pattern of them");
         };
@@ -258,9 +285,9 @@ impl Translator {
         let rest_tree = optional(rest.as_ref().map(|Translated { tree, .. }| quote!(&#tree)));
         let (span, member_trees) = (path.span(), members.iter().map(member_tree));
         let slot = self.declare_slot(span, quote!(Slot));
-        let (entry, slot, private) = (self.constructor(span, &slot, path), self.erased(&slot), &self.private);
+        let (entry, slot, private) = (self.constructor(span, &slot, path), self.erased(&slot), private_at(at(span)));
         Ok(Translated {
-            host: quote!(#private::Slot::tie(#slot, #path { #(#members: #hosts,)* #rest_host })),
+            host: quote_spanned!(at(span)=> #private::Slot::tie(#slot, #path { #(#members: #hosts,)* #rest_host })),
             tree: quote!(Expr::Construct { constructor: #entry, fields: &[#((#member_trees, #trees)),*], rest: #rest_tree }),
             class: rest.map_or(class, |rest| class.with(rest.class)),
         })
@@ -268,7 +295,7 @@ impl Translator {
 
     fn range(&mut self, range: &ExprRange) -> Result<Translated> {
         let (Some(start), Some(end)) = (&range.start, &range.end) else {
-            return refuse(range, "a range in a kernel needs both of its ends");
+            return refuse(range, "a range in a kernel needs both of its ends; write `start..end`");
         };
         let (start, end, limits) = (self.expr(start)?, self.expr(end)?, range.limits);
         let (class, inclusive) = (start.class.with(end.class), matches!(limits, RangeLimits::Closed(_)));

@@ -23,12 +23,27 @@ fn captured_names(format: &LitStr) -> Vec<Ident> {
         let counts = specification.split_inclusive('$').filter_map(|part| part.strip_suffix('$'));
         let counts = counts.filter_map(|part| part.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next());
         for name in counts.map(|count| count.trim_start_matches('0')).chain([argument.trim()]) {
-            if syn::parse_str::<Ident>(name).is_ok() || name == "self" {
-                names.push(Ident::new(name.trim_start_matches("r#"), format.span()));
-            }
+            names.extend(variable(name, format.span()));
         }
     }
     names
+}
+
+/// A format string spells even a keyword without `r#`. What is no name is left for `write!` to report.
+fn variable(name: &str, span: Span) -> Option<Ident> {
+    let is_word = name.chars().all(|c| c == '_' || c.is_ascii_alphanumeric() || (!c.is_ascii() && c.is_alphanumeric()));
+    if !is_word
+        || !name.starts_with(|c: char| c == '_' || c.is_alphabetic())
+        || ["_", "Self", "super", "crate"].contains(&name)
+    {
+        return None;
+    }
+    let mut variable: Ident = match name {
+        "self" => Ident::new(name, span),
+        _ => syn::parse_str(&format!("r#{name}")).ok()?,
+    };
+    variable.set_span(span);
+    Some(variable)
 }
 
 /// Text is the same in every iteration, so it stays on the host.
@@ -94,7 +109,7 @@ impl Translator {
             });
         }
         for name in captured_names(format) {
-            if !arguments.iter().any(|(given, _)| given.as_ref().is_some_and(|given| given.unraw() == name)) {
+            if !arguments.iter().any(|(given, _)| given.as_ref().is_some_and(|given| given.unraw() == name.unraw())) {
                 arguments.push((Some(name.clone()), syn::parse_quote!(#name)));
             }
         }

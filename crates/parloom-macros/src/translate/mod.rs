@@ -24,7 +24,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::visit::Visit;
-use syn::{Attribute, Block, Error, Expr, ExprClosure, FnArg, Member, Result, ReturnType, Signature};
+use syn::{Attribute, Block, Error, Expr, ExprClosure, FnArg, Member, Receiver, Result, ReturnType, Signature, Type};
 
 use capture::Capture;
 pub use capture::{pairs, tuple};
@@ -33,6 +33,7 @@ use control::Exit;
 use races::Races;
 pub use races::SpaceSyntax;
 use scope::Scopes;
+pub use scope::is_capitalised;
 use slots::Slots;
 
 /// An expression in both forms. `host` binds as tightly as a call, or is in brackets.
@@ -101,6 +102,30 @@ pub fn ungrouped(expr: &Expr) -> &Expr {
     }
 }
 
+/// The type inside any brackets, visible or not.
+pub fn ungrouped_type(ty: &Type) -> &Type {
+    match ty {
+        Type::Group(syn::TypeGroup { elem, .. }) | Type::Paren(syn::TypeParen { elem, .. }) => ungrouped_type(elem),
+        _ => ty,
+    }
+}
+
+pub fn takes_mutably(receiver: &Receiver) -> bool {
+    matches!(ungrouped_type(&receiver.ty), Type::Reference(reference) if reference.mutability.is_some())
+}
+
+/// Any other spelling could hide a `&mut`, whose writes the IR would lose.
+fn refuse_indirect_receiver(receiver: &Receiver) -> Result<()> {
+    let referent = match ungrouped_type(&receiver.ty) {
+        Type::Reference(reference) => ungrouped_type(&reference.elem),
+        ty => ty,
+    };
+    match referent {
+        Type::Path(syn::TypePath { qself: None, path }) if path.is_ident("Self") => Ok(()),
+        _ => refuse(receiver, "a portable method takes `self`, `&self` or `&mut self`; write one of these"),
+    }
+}
+
 pub fn member_tree(member: &Member) -> TokenStream {
     match member {
         Member::Named(name) => {
@@ -109,6 +134,25 @@ pub fn member_tree(member: &Member) -> TokenStream {
         }
         Member::Unnamed(syn::Index { index, .. }) => quote!(Member::Index(#index)),
     }
+}
+
+/// For the macro's own tokens: errors point at `span`, and lints leave them alone.
+pub fn at(span: Span) -> Span {
+    Span::mixed_site().located_at(span)
+}
+
+/// `parloom::__private` as one token. rustc blames the whole kernel for a call whose path has several origins.
+pub fn private_at(span: Span) -> Ident {
+    Ident::new("__parloom", span)
+}
+
+/// The same tokens with the same meaning, but reported at `span`.
+pub fn relocated(tokens: &TokenStream, span: Span) -> TokenStream {
+    let relocate = |mut token: proc_macro2::TokenTree| {
+        token.set_span(token.span().located_at(span));
+        token
+    };
+    tokens.clone().into_iter().map(relocate).collect()
 }
 
 fn line(span: Span) -> TokenStream {
@@ -128,7 +172,9 @@ struct ActiveAttribute<'a>(Option<&'a Attribute>);
 
 impl<'a> Visit<'a> for ActiveAttribute<'a> {
     fn visit_attribute(&mut self, attribute: &'a Attribute) {
-        let inert = ["allow", "expect", "warn", "deny", "doc"].iter().any(|name| attribute.path().is_ident(name));
+        let first = attribute.path().segments.first();
+        let inert = ["allow", "expect", "warn", "deny", "doc", "rustfmt"];
+        let inert = first.is_some_and(|first| inert.iter().any(|name| first.ident == name));
         self.0 = self.0.or((!inert).then_some(attribute));
     }
 }
@@ -137,7 +183,12 @@ fn refuse_attributes<'a>(visit: impl FnOnce(&mut ActiveAttribute<'a>)) -> Result
     let mut found = ActiveAttribute(None);
     visit(&mut found);
     found.0.map_or(Ok(()), |attribute| {
-        refuse(attribute, "this attribute cannot stand inside a kernel; put it on the statement or function outside")
+        let remedy = if attribute.path().is_ident("cfg") {
+            "write `if cfg!(..) { .. }`, or put it on a whole `#[portable]` function"
+        } else {
+            "remove it, or put it on the statement or function outside"
+        };
+        refuse(attribute, &format!("this attribute cannot stand inside a kernel; {remedy}"))
     })
 }
 
@@ -190,9 +241,8 @@ impl Translator {
         for input in &signature.inputs {
             parameters.push(match input {
                 FnArg::Receiver(own) => {
-                    let by_reference =
-                        if let syn::Type::Reference(reference) = &*own.ty { Some(reference) } else { None };
-                    if by_reference.is_some_and(|reference| reference.mutability.is_some()) {
+                    refuse_indirect_receiver(own)?;
+                    if takes_mutably(own) {
                         receiver = quote!(Mutable);
                     }
                     let variable = self.scopes.bind_self(this.clone());

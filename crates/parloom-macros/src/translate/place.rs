@@ -7,7 +7,8 @@ use syn::{Expr, ExprIndex, ExprPath, Result, UnOp};
 use super::capture::capture_name;
 use super::desugar::UNTYPED_NONE;
 use super::races::Access;
-use super::{Class, Origin, Translated, Translator, line, member_tree, refuse, ungrouped};
+use super::scope::is_capitalised;
+use super::{Class, Origin, Translated, Translator, at, line, member_tree, private_at, refuse, ungrouped};
 
 /// What is about to be done to a place.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,6 +25,17 @@ pub enum Use {
 impl Use {
     fn writes(self) -> bool {
         matches!(self, Self::Assign | Self::Modify)
+    }
+}
+
+/// The name that a place starts from.
+fn root(place: &Expr) -> Option<&ExprPath> {
+    match ungrouped(place) {
+        Expr::Field(syn::ExprField { base: inner, .. })
+        | Expr::Index(ExprIndex { expr: inner, .. })
+        | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr: inner, .. }) => root(inner),
+        Expr::Path(path) => Some(path),
+        _ => None,
     }
 }
 
@@ -69,13 +81,23 @@ impl Translator {
 
     /// Whether a place is part of one of the body's own variables.
     pub(super) fn is_local(&self, place: &Expr) -> bool {
+        root(place).is_some_and(|root| self.is_variable(root))
+    }
+
+    /// Whether a place is a variable that a closure has used, or a field of one. If the closure moved it, the host's
+    /// closure keeps the old value after an assignment, and the IR's would see the new one.
+    pub(super) fn may_have_moved_into_closure(&self, place: &Expr) -> bool {
         match ungrouped(place) {
-            Expr::Field(syn::ExprField { base: inner, .. })
-            | Expr::Index(ExprIndex { expr: inner, .. })
-            | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr: inner, .. }) => self.is_local(inner),
-            Expr::Path(path) => self.is_variable(path),
+            Expr::Field(field) => self.may_have_moved_into_closure(&field.base),
+            Expr::Path(path) => path.path.get_ident().is_some_and(|name| self.scopes.is_enclosed(name)),
             _ => false,
         }
+    }
+
+    /// Whether a place is part of a capture.
+    pub(super) fn is_captured(&self, place: &Expr) -> bool {
+        let is_variable = |name: &Ident| !self.scopes.is_bound(name) && !is_capitalised(name);
+        self.captures.is_some() && root(place).and_then(|root| root.path.get_ident()).is_some_and(is_variable)
     }
 
     fn path(&mut self, path: &ExprPath, usage: Use) -> Result<Translated> {
@@ -106,15 +128,19 @@ impl Translator {
     }
 
     fn element(&mut self, expr: &ExprIndex, usage: Use) -> Result<Translated> {
-        let (writes, span, private) = (usage.writes(), expr.bracket_token.span.join(), self.private.clone());
+        let (writes, span, private) =
+            (usage.writes(), expr.bracket_token.span.join(), private_at(at(expr.bracket_token.span.join())));
         let base = self.place_or_value(&expr.expr, if writes { Use::Modify } else { usage })?;
         let (index, coordinates) = match ungrouped(&expr.index) {
             // Each coordinate may have its own type.
             Expr::Array(array) => {
                 let items = self.exprs(&array.elems)?;
                 let (hosts, trees) = (items.iter().map(|item| &item.host), items.iter().map(|item| &item.tree));
-                let host =
-                    if items.is_empty() { quote!([0_usize; 0]) } else { quote!([#(#private::coordinate(#hosts)),*]) };
+                let host = if items.is_empty() {
+                    quote!([0_usize; 0])
+                } else {
+                    quote_spanned!(at(span)=> [#(#private::coordinate(#hosts)),*])
+                };
                 let classes: Vec<_> = items.iter().map(|item| item.class).collect();
                 let class = Class::of_all(classes.iter().copied());
                 (Translated { host, tree: quote!(Expr::Array(&[#(#trees),*])), class }, classes)
@@ -138,7 +164,7 @@ impl Translator {
             quote_spanned!(span=> (#base_host)[#private::Key(#context, #index_host)])
         } else {
             let call = quote_spanned!(span=> #base_host.#method(#context, #index_host));
-            quote!((*#call))
+            quote_spanned!(at(span)=> (*#call))
         };
         Ok(Translated {
             host,

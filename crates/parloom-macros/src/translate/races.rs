@@ -50,7 +50,7 @@ impl SpaceSyntax {
             Expr::Range(range) => {
                 let [start, end] = [&range.start, &range.end].map(|bound| bound.as_deref().and_then(integer_literal));
                 let most = i64::from(matches!(range.limits, RangeLimits::HalfOpen(_)));
-                let single = start.zip(end).is_some_and(|(start, end)| end - start <= most);
+                let single = start.zip(end).is_some_and(|(start, end)| end.saturating_sub(start) <= most);
                 if single { Self::OneIteration } else { Self::Other }
             }
             Expr::Array(axes) if axes.elems.iter().all(|axis| Self::of(axis) == Self::OneIteration) => {

@@ -10,7 +10,7 @@ use syn::visit::Visit;
 use syn::{ExprPath, Item};
 
 use super::slots::unreachable;
-use super::{Class, hidden};
+use super::{Class, at, hidden, relocated};
 
 #[derive(Clone)]
 pub struct Binding {
@@ -19,14 +19,20 @@ pub struct Binding {
     pub class: Class,
     /// What the host code calls it, where that differs.
     pub renamed: Option<Ident>,
+    /// How many closures stand around it.
+    depth: u32,
+    /// Whether a closure further in has used it.
+    is_enclosed: bool,
 }
 
 #[derive(Default)]
 pub struct Scopes {
     bindings: Vec<Binding>,
     items: Items,
-    /// Whether `None` and `Some` have been checked outside the reach of any item.
-    checked_options: Vec<String>,
+    /// How many closures stand around the code in hand.
+    pub depth: u32,
+    /// The standard names that have been checked outside the reach of any item.
+    checked: Vec<String>,
     /// The free names that have been seen, with their markers.
     free: Vec<(Ident, u32)>,
     /// The skeleton of the open scope.
@@ -103,15 +109,18 @@ impl Scopes {
     }
 
     pub fn bind(&mut self, name: &Ident, class: Class) -> u32 {
-        let (variable, marker) = (self.new_variable(), marker());
-        self.bindings.push(Binding { name: name.unraw().to_string(), variable, class, renamed: None });
+        let (variable, marker) = (self.new_binding(name.unraw().to_string(), class, None), marker());
         self.skeleton.extend(quote!(let #name = #marker::<#variable>;));
         variable
     }
 
     pub fn bind_self(&mut self, renamed: Option<Ident>) -> u32 {
+        self.new_binding("self".into(), Class::Affine, renamed)
+    }
+
+    fn new_binding(&mut self, name: String, class: Class, renamed: Option<Ident>) -> u32 {
         let variable = self.new_variable();
-        self.bindings.push(Binding { name: "self".into(), variable, class: Class::Affine, renamed });
+        self.bindings.push(Binding { name, variable, class, renamed, depth: self.depth, is_enclosed: false });
         variable
     }
 
@@ -124,9 +133,16 @@ impl Scopes {
         self.find(name).is_some()
     }
 
+    pub fn is_enclosed(&self, name: &Ident) -> bool {
+        self.find(name).is_some_and(|binding| binding.is_enclosed)
+    }
+
     /// Records a use of `name`.
     pub fn resolve(&mut self, name: &Ident) -> Option<Binding> {
-        let binding = self.find(name).cloned()?;
+        let spelling = name.unraw().to_string();
+        let binding = self.bindings.iter_mut().rfind(|binding| binding.name == spelling)?;
+        binding.is_enclosed |= binding.depth < self.depth;
+        let binding = binding.clone();
         self.assert(name, binding.variable);
         Some(binding)
     }
@@ -149,16 +165,35 @@ impl Scopes {
         }
     }
 
+    /// Whether a standard name has yet to be checked where the code in hand stands.
+    fn needs_check(&mut self, name: &Ident) -> bool {
+        if self.items.is_empty() {
+            if self.checked.iter().any(|checked| name == checked) {
+                return false;
+            }
+            self.checked.push(name.to_string());
+        }
+        true
+    }
+
     /// Records a use of `None` or `Some`, which another enum's variants could shadow.
     pub fn use_option(&mut self, name: &Ident) {
-        if self.items.is_empty() {
-            if self.checked_options.iter().any(|checked| name == checked) {
-                return;
-            }
-            self.checked_options.push(name.to_string());
+        if self.needs_check(name) {
+            let (checks, payload) = (checks(), (name == "Some").then(|| quote!((()))));
+            self.skeleton.extend(quote!(#checks::assert_option(#name #payload);));
         }
-        let (checks, payload) = (checks(), (name == "Some").then(|| quote!((()))));
-        self.skeleton.extend(quote!(#checks::assert_option(#name #payload);));
+    }
+
+    /// Records a use of a standard macro. Beside a glob import, rustc finds any other macro of its name ambiguous.
+    pub fn use_standard_macro(&mut self, name: &Ident, private: &TokenStream) {
+        if self.needs_check(name) {
+            // The span hides variables of this name. `cfg` is an attribute too, and so cannot be imported.
+            let span = at(name.span());
+            let name = Ident::new(&name.to_string(), span);
+            let mention = if name == "cfg" { quote!(#name!(all());) } else { quote!(use #name as _;) };
+            let private = relocated(private, span);
+            self.skeleton.extend(quote_spanned!(span=> { use #private::standard_macros::*; #mention }));
+        }
     }
 
     pub fn use_standard_function(&mut self, path: &ExprPath, standard: &TokenStream) {

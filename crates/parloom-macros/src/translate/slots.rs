@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
-use super::{Translator, hidden};
+use super::{Translator, at, hidden};
 
 /// Past this many, the next statement opens a group of its own.
 const GROUP_SLOTS: usize = 48;
@@ -65,6 +65,7 @@ impl Translator {
 
     /// An entry that `slot.method(table, entry, more)` fills. An unmet bound is reported at `span`.
     pub(super) fn entry(&mut self, span: Span, slot: impl ToTokens, method: &str, more: impl ToTokens) -> u32 {
+        let span = at(span);
         let (entry, method, table) = (self.slots.entries, Ident::new(method, span), hidden("table"));
         self.slots.entries += 1;
         self.slots.current_mut().reads.push(quote_spanned!(span=> #slot.#method(#table, #entry, #more);));

@@ -13,7 +13,7 @@ use super::{Class, Translated, Translator, refuse, refuse_attributes};
 /// `panic!` with several formats, each in a tuple with its arguments.
 const PANIC_IN_PIECES: &str = "__parloom_panic";
 
-const UNKNOWN: &str = "a kernel cannot call this macro; write the code out, or move it into a `#[portable]` function. \
+const UNKNOWN: &str = "a kernel cannot call this macro; write the code out, or make it a `#[portable]` function. \
     It can call `assert!`, `debug_assert!`, `panic!`, `println!`, `matches!`, `cfg!` and their kin";
 
 fn arguments(call: &Macro) -> Result<Vec<Expr>> {
@@ -31,9 +31,20 @@ impl Translator {
             _ => return refuse(&call.path, UNKNOWN),
         };
         let (span, spelling) = (name.span(), name.to_string());
+        let translated = self.named_macro(call, span, &spelling)?;
+        if segments.len() == 1 && spelling != PANIC_IN_PIECES {
+            self.scopes.use_standard_macro(name, &self.private);
+        }
+        Ok(translated)
+    }
+
+    fn named_macro(&mut self, call: &Macro, span: Span, spelling: &str) -> Result<Translated> {
         let text = |text: &str| vec![parse_quote_spanned!(span=> #text)];
-        match &*spelling {
-            "cfg" | "line" | "column" => Ok(self.constant(call, Class::Fixed)),
+        match spelling {
+            "cfg" | "line" | "column" => {
+                let (name, tokens) = (format_ident!("{spelling}", span = span), &call.tokens);
+                Ok(self.constant(quote_spanned!(span=> ::core::#name!(#tokens)), Class::Fixed))
+            }
             "matches" => {
                 let rewritten = call.parse_body_with(matches)?;
                 refuse_attributes(|finder| finder.visit_expr(&rewritten))?;
@@ -41,9 +52,9 @@ impl Translator {
             }
             "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => {
                 let (always, tokens) = (format_ident!("{}", &spelling["debug_".len()..], span = span), &call.tokens);
-                self.expr(&parse_quote_spanned!(span=> if ::core::cfg!(debug_assertions) { #always!(#tokens); }))
+                self.expr(&parse_quote_spanned!(span=> if ::core::cfg!(debug_assertions) { core::#always!(#tokens); }))
             }
-            "assert" | "assert_eq" | "assert_ne" => self.expr(&self.assertion(call, span, &spelling)?),
+            "assert" | "assert_eq" | "assert_ne" => self.expr(&self.assertion(call, span, spelling)?),
             "print" | "println" | "eprint" | "eprintln" => {
                 let effect = if spelling.starts_with('e') { Effect::Stderr } else { Effect::Stdout };
                 let end = if spelling.ends_with("ln") { text("\n") } else { Vec::new() };
@@ -51,7 +62,7 @@ impl Translator {
             }
             "panic" | "unreachable" | "todo" | "unimplemented" => {
                 let own = arguments(call)?;
-                let heading = match &*spelling {
+                let heading = match spelling {
                     "panic" if !own.is_empty() => return self.message(span, Effect::Panic, &[own]),
                     "panic" => "explicit panic",
                     "unreachable" => "internal error: entered unreachable code",
@@ -94,7 +105,7 @@ impl Translator {
                     }
                 })
             }
-            _ => refuse(call, "this assertion lacks something to check"),
+            _ => refuse(call, "this assertion lacks an argument; write `assert!(condition)` or `assert_eq!(a, b)`"),
         }
     }
 }

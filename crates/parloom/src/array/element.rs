@@ -242,7 +242,7 @@ impl<'v, T: Portable, const N: usize> Capture for Written<'v, T, N> {
 }
 
 #[diagnostic::on_unimplemented(
-    message = "a kernel cannot use a `Vec` or a slice, or write to a Rust array from outside it",
+    message = "a kernel cannot use a `Vec` or a slice from outside it",
     label = "this is in the host's memory",
     note = "copy it to the device with `Array::from_slice`, and back with `to_vec()`"
 )]

@@ -131,7 +131,8 @@ where
 }
 
 /// A part that has no `__capture` of its own.
-pub trait Bundle: Part {}
+// rustc quotes the next line where a value cannot be captured, and shows no other message.
+pub trait Bundle: Part {} // To use a whole value in a kernel, derive `Portable` for it; or name only its fields.
 
 impl<P: Part, const N: usize> Bundle for [P; N] {}
 

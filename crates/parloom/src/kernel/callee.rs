@@ -8,16 +8,16 @@ use parloom_compiler::syntax::{Builtin, Callee};
 /// What a function's twin returns: the value, in a type that says which function it was.
 ///
 /// That type holds the types of the function's own callees, so plain recursion does not compile.
-pub struct Called<R, D> {
+pub struct Called<R, D, Receiver = ()> {
     pub(super) value: R,
-    callee: PhantomData<D>,
+    callee: PhantomData<(D, Receiver)>,
 }
 
 pub trait Describe {
     fn callee() -> Callee;
 }
 
-impl<R, D> Called<R, D> {
+impl<R, D, Receiver> Called<R, D, Receiver> {
     #[inline(always)]
     pub(crate) fn new(value: R) -> Self {
         Self { value, callee: PhantomData }
@@ -47,7 +47,7 @@ impl<F: Copy + Fn() -> Callee> Describe for Stateless<F> {
 }
 
 #[inline(always)]
-pub fn called<R, F: Copy + Fn() -> Callee>(value: R, _: F) -> Called<R, Stateless<F>> {
+pub fn called<R, F: Copy + Fn() -> Callee, Receiver>(value: R, _: F) -> Called<R, Stateless<F>, Receiver> {
     Called::new(value)
 }
 

@@ -1,16 +1,65 @@
 //! Bounds whose only purpose is to fail with a useful message, or to stop a program whose IR would be wrong.
 
-use super::Aggregate;
-use crate::value::Portable;
+use super::{Aggregate, Called, Slot};
+use crate::array::{AtomicView, View};
+use crate::irregular::{Offsets, OffsetsView, UniqueIndices, UniqueIndicesView};
+use crate::value::{Portable, for_tuples};
 
 #[inline(always)]
 pub fn assert_portable<T: Portable>() {}
 
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot cast `{Self}`",
+    note = "`as` takes a number, a `bool` or an enum that derives `Portable`; put `*` before a reference to one"
+)]
+pub trait Castable {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Portable> Castable for T {}
+
+#[inline(always)]
+pub fn castable<T: Castable>(operand: T) -> T {
+    operand
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a closure has used this variable, so a kernel can assign to it only if `{Self}` is `Copy`",
+    label = "the closure may own the old value",
+    note = "bind the new value with `let`, or pass the variable to the closure as an argument"
+)]
+pub trait NeverMoved {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Copy> NeverMoved for T {}
+
+#[inline(always)]
+pub fn copied<T: NeverMoved>(value: T) -> T {
+    value
+}
+
 /// The IR reads a receiver through every reference, so it would lose the writes of a `self` that was a `&mut` itself.
-pub fn assert_receiver<T: Aggregate + ?Sized>() {}
+pub fn assert_receiver<T: Receiver + ?Sized>() {}
+
+#[diagnostic::on_unimplemented(
+    message = "a `#[portable]` trait cannot be implemented for `{Self}`",
+    note = "implement it for a type that derives `Portable`, a view or a `#[portable]` struct, and take `&mut self` to change it"
+)]
+pub trait Receiver {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Aggregate + ?Sized> Receiver for T {}
 
 /// Compiles only where both name one function.
-pub fn same_function<F>(_: F, _: F) {}
+pub fn same_function<F>(_: F, _: impl IsStandard<F>) {}
+
+#[diagnostic::on_unimplemented(
+    message = "a kernel takes this path for the standard function's, but it names another",
+    note = "make the function `#[portable]`, import it, and call it without its module"
+)]
+pub trait IsStandard<Function> {}
+
+#[diagnostic::do_not_recommend]
+impl<F> IsStandard<F> for F {}
 
 #[diagnostic::on_unimplemented(
     message = "this `#[portable]` function can only be called from a kernel",
@@ -39,9 +88,108 @@ impl<T: MarkedPortable> Twin for T {}
 #[diagnostic::on_unimplemented(
     message = "this method of `{Self}` is not `#[portable]`",
     label = "a kernel cannot call it",
-    note = "put `#[portable]` on its `impl`, and on its trait if it has one"
+    note = "put `#[portable]` on its `impl`, and on its trait if it has one",
+    note = "if it belongs to another library, call it before the launch or write it out"
 )]
-pub trait HasThisMethodMarkedPortable {}
+// For a reference rustc drops the message and quotes the next line, so that has the remedy too.
+pub trait HasThisMethodMarkedPortable {} // This method is not `#[portable]`: put that on its `impl`.
+
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot take a function by its name, or a closure from outside",
+    label = "a device cannot run this",
+    note = "pass a closure that is written in the kernel, such as `|x| square(x)` for a `#[portable]` function"
+)]
+pub trait WrittenInKernel {
+    /// It cannot be resolved, which keeps rustc from reporting on the capture's uses.
+    type Capture;
+
+    fn never(&self) -> !;
+}
+
+/// Gives a captured function a message of its own.
+pub trait HostFunction<Arguments> {
+    fn __capture(&self) -> <Self as WrittenInKernel>::Capture
+    where
+        Self: WrittenInKernel,
+    {
+        self.never()
+    }
+}
+
+macro_rules! host_functions {
+    ($(($($argument:ident $number:tt)*))*) => {$(
+        impl<Function: FnOnce($($argument),*) -> Output, Output, $($argument),*> HostFunction<($($argument,)*)> for Function {}
+    )*};
+}
+
+host_functions!(());
+for_tuples!(host_functions);
+
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot write to `{Self}`",
+    label = "this is assigned to, or borrowed mutably",
+    note = "write to an `Array` or a `ViewMut`, and update an atomic view with `store` or `fetch_add`",
+    note = "to change a number or a Rust array within one iteration, copy it with `let mut` in the kernel"
+)]
+pub trait Writable {
+    /// As [`WrittenInKernel::Capture`].
+    type Capture;
+
+    fn never(&self) -> !;
+}
+
+/// Gives a write to a capture that can only be read a message of its own.
+pub trait ReadOnly {
+    fn __capture_for_writing(&self) -> <Self as Writable>::Capture
+    where
+        Self: Writable,
+    {
+        self.never()
+    }
+}
+
+impl<T: Portable> ReadOnly for T {}
+impl<T, const N: usize> ReadOnly for View<'_, T, N> {}
+impl<T, const N: usize> ReadOnly for AtomicView<'_, T, N> {}
+impl<I> ReadOnly for Offsets<I> {}
+impl<I> ReadOnly for OffsetsView<'_, I> {}
+impl<I> ReadOnly for UniqueIndices<I> {}
+impl<I> ReadOnly for UniqueIndicesView<'_, I> {}
+
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot index `{Self}`",
+    label = "this is not an array or a view",
+    note = "give all of an array's indices at once, as in `a[[i, j]]`",
+    note = "in place of an `impl Index`, write a `#[portable]` method"
+)]
+pub trait IsArray {}
+
+/// Where no other type has these methods, rustc finds this trait and reports its bound.
+pub trait Indexed {
+    fn __element(&self) {}
+
+    fn __element_mut(&self) {}
+}
+
+impl<T: IsArray> Indexed for T {}
+
+/// Marks the twin of a method that takes `&mut self`.
+pub struct ChangesSelf;
+
+#[diagnostic::on_unimplemented(
+    message = "this method takes `&mut self`, so the kernel must show that it writes here",
+    label = "this is borrowed only for reading",
+    note = "put `&mut` before what the method changes: `(&mut a[i]).method()` or `(&mut fields).method()`"
+)]
+pub trait OnlyReadsSelf {}
+
+#[diagnostic::do_not_recommend]
+impl OnlyReadsSelf for () {}
+
+#[inline(always)]
+pub fn call_reading<R, D>(_: Slot<D>, called: Called<R, D, impl OnlyReadsSelf>) -> R {
+    called.value
+}
 
 /// The macros implement this for a user's type, which conflicts with the `impl` below if the type has `Deref`. The IR
 /// reads fields and receivers directly, so it would part from the host's code on such a type.
@@ -78,6 +226,7 @@ impl<const VARIABLE: u32> Binder<VARIABLE> {
 )]
 pub trait IsOption {}
 
+#[diagnostic::do_not_recommend]
 impl IsOption for Option<()> {}
 
 pub fn assert_option(_: impl IsOption) {}

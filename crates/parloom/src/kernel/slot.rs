@@ -29,7 +29,7 @@ impl<T> Clone for Slot<T> {
 impl<T> Copy for Slot<T> {}
 
 #[inline(always)]
-pub fn call<R, D>(_: Slot<D>, called: Called<R, D>) -> R {
+pub fn call<R, D, Receiver>(_: Slot<D>, called: Called<R, D, Receiver>) -> R {
     called.value
 }
 

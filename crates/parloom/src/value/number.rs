@@ -15,6 +15,10 @@ pub(super) mod sealed {
     use super::{Number, Scalar};
 
     /// A type whose operators the compiler knows, or a reference to one.
+    #[diagnostic::on_unimplemented(
+        message = "a kernel has this method only for primitive numbers, and not for `{Self}`",
+        note = "write a `#[portable]` method of another name"
+    )]
     pub trait Primitive {
         fn is_integer_zero(&self) -> bool;
     }

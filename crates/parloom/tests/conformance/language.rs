@@ -33,6 +33,7 @@ macro_rules! agree {
 mod bundles;
 mod enums;
 mod iterators;
+mod macros;
 mod messages;
 mod patterns;
 mod traits;
@@ -329,19 +330,6 @@ fn names_that_mean_something_in_c_are_harmless() -> Result<()> {
         template.int + template.r#struct + __global__ + r#for + this
     })?;
     assert_eq!(sum, 21);
-    Ok(())
-}
-
-#[test]
-fn a_macro_argument_keeps_its_precedence() -> Result<()> {
-    let dev = Device::from_env()?;
-    macro_rules! doubled {
-        ($value:expr) => {
-            parallel_reduce!(dev, "doubled", 0..1, Sum, |_| $value * 2)
-        };
-    }
-    let one = black_box(1);
-    assert_eq!(doubled!(one + 2)?, 6);
     Ok(())
 }
 
