@@ -5,6 +5,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeSet, HashMap};
+use std::hash::{BuildHasherDefault, Hasher};
 use std::ops::{Add, Mul, Neg, Sub};
 
 use super::conditions::{Conditions, Guard, Operation, Step};
@@ -14,7 +15,7 @@ use crate::scalar::Scalar;
 pub(super) struct Trace<'i> {
     inputs: &'i [u64],
     steps: RefCell<Vec<Step>>,
-    known: RefCell<HashMap<Step, u32>>,
+    known: RefCell<HashMap<Step, u32, BuildHasherDefault<StepHasher>>>,
     guards: RefCell<BTreeSet<Guard>>,
     overflowed: Cell<bool>,
 }
@@ -22,10 +23,40 @@ pub(super) struct Trace<'i> {
 #[derive(Clone, Copy)]
 pub(super) struct Num<'t> {
     trace: &'t Trace<'t>,
-    step: u32,
+    /// `None` where the value is the same in every launch. Most such numbers never reach a guard.
+    step: Option<u32>,
     value: i128,
-    /// The value is the same in every launch.
-    literal: bool,
+}
+
+/// Every operation looks its step up, and the standard hasher would take half of a proof's time.
+#[derive(Default)]
+struct StepHasher(u64);
+
+impl Hasher for StepHasher {
+    fn write(&mut self, bytes: &[u8]) {
+        bytes.iter().for_each(|byte| self.write_u64((*byte).into()));
+    }
+
+    fn write_u32(&mut self, word: u32) {
+        self.write_u64(word.into());
+    }
+
+    fn write_u64(&mut self, word: u64) {
+        self.0 = (self.0 ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
+    }
+
+    fn write_u128(&mut self, words: u128) {
+        self.write_u64(words as u64);
+        self.write_u64((words >> 64) as u64);
+    }
+
+    fn write_usize(&mut self, word: usize) {
+        self.write_u64(word as u64);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
 }
 
 impl<'t> Trace<'t> {
@@ -35,20 +66,19 @@ impl<'t> Trace<'t> {
     }
 
     pub fn constant(&'t self, value: i128) -> Num<'t> {
-        self.record(Step::Constant(value), value)
+        Num { trace: self, step: None, value }
     }
 
     pub fn input(&'t self, input: InputId, ty: Scalar) -> Num<'t> {
-        self.record(Step::Input(input, ty), ty.integer_of(self.inputs[input.0]))
+        Num { trace: self, step: Some(self.record(Step::Input(input, ty))), value: ty.integer_of(self.inputs[input.0]) }
     }
 
-    fn record(&'t self, step: Step, value: i128) -> Num<'t> {
-        let at = *self.known.borrow_mut().entry(step).or_insert_with(|| {
+    fn record(&self, step: Step) -> u32 {
+        *self.known.borrow_mut().entry(step).or_insert_with(|| {
             let mut steps = self.steps.borrow_mut();
             steps.push(step);
             steps.len() as u32 - 1
-        });
-        Num { trace: self, step: at, value, literal: matches!(step, Step::Constant(_)) }
+        })
     }
 
     /// Whether some result was lost, which voids every conclusion.
@@ -57,12 +87,17 @@ impl<'t> Trace<'t> {
     }
 
     pub fn conditions(&self, quantities: [Num<'_>; 3]) -> Conditions {
+        let quantities = quantities.map(Num::recorded);
         let guards = self.guards.borrow().iter().copied().collect();
-        Conditions::new(&self.steps.borrow(), guards, quantities.map(|quantity| quantity.step))
+        Conditions::new(&self.steps.borrow(), guards, quantities)
     }
 }
 
 impl<'t> Num<'t> {
+    fn recorded(self) -> u32 {
+        self.step.unwrap_or_else(|| self.trace.record(Step::Constant(self.value)))
+    }
+
     fn apply(self, operation: Operation, other: Self) -> Self {
         use Operation::{Add, DivFloor, Max, Min, Mul, SaturatingMul, Sub};
         let value = operation.apply(self.value, other.value).unwrap_or_else(|| {
@@ -77,7 +112,10 @@ impl<'t> Num<'t> {
             (Add | Sub, _, Some(0)) | (Mul | DivFloor, _, Some(1)) => self,
             (Min | Max, ..) if self.same(other) => self,
             (Sub, ..) if self.same(other) => self.constant(0),
-            _ => self.trace.record(Step::Apply(operation, self.step, other.step), value),
+            _ => {
+                let step = Step::Apply(operation, self.recorded(), other.recorded());
+                Self { step: Some(self.trace.record(step)), value, ..self }
+            }
         }
     }
 
@@ -87,7 +125,7 @@ impl<'t> Num<'t> {
 
     /// The value, where no input has a part in it.
     pub fn as_literal(self) -> Option<i128> {
-        self.literal.then_some(self.value)
+        self.step.is_none().then_some(self.value)
     }
 
     /// The value, for a message. No condition records this, so it voids the trace.
@@ -98,13 +136,13 @@ impl<'t> Num<'t> {
 
     /// Whether the two are equal in every launch, as far as their history shows.
     pub fn same(self, other: Self) -> bool {
-        self.step == other.step
+        self.step == other.step && self.value == other.value
     }
 
     pub fn le(self, other: Self) -> bool {
         let holds = self.value <= other.value;
-        if !(self.same(other) || self.literal && other.literal) {
-            self.trace.guards.borrow_mut().insert(Guard { left: self.step, right: other.step, holds });
+        if !(self.same(other) || self.step.is_none() && other.step.is_none()) {
+            self.trace.guards.borrow_mut().insert(Guard { left: self.recorded(), right: other.recorded(), holds });
         }
         holds
     }
