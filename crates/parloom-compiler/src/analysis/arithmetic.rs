@@ -220,7 +220,12 @@ impl<'t> Ranges<'_, 't> {
     }
 
     fn zero(&self, form: &Affine<'t>) -> Truth<'t> {
-        self.non_negative(form).and(self.non_negative(&form.negated()))
+        let mut truth = self.non_negative(form).and(self.non_negative(&form.negated()));
+        // Ownership sees only ranges and equations, and no range can say that two variables are equal.
+        if let (Some(facts), 2..) = (&mut truth.if_true, form.terms.len()) {
+            facts.push(Fact::Zero(form.clone()));
+        }
+        truth
     }
 
     pub(super) fn yielded(&mut self, operand: Operand) -> Yielded<'t> {

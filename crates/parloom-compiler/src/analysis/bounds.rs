@@ -9,7 +9,7 @@ const FUEL: u32 = 24;
 #[derive(Clone)]
 pub(super) enum Fact<'t> {
     NonNegative(Affine<'t>),
-    /// The form is zero. It ties a quotient and a remainder to their dividend.
+    /// The form is zero. It comes from a test with `==`, or ties a quotient and a remainder to their dividend.
     Zero(Affine<'t>),
 }
 

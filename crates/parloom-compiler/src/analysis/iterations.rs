@@ -23,7 +23,6 @@ impl<'t> Ranges<'_, 't> {
     /// Gives the region's work.
     pub(super) fn team_region(&mut self, region: &Region) -> Num<'t> {
         self.settle_bounds(&region.axes);
-        let coloured = region.axes.first().and_then(|axis| self.checkerboard(axis.index));
         let counters = Iterations { first: self.bounds.next_var(), rank: region.axes.len() };
         let (mut trips, mut most) = (self.trace.constant(1), self.trace.constant(1));
         for (axis, var) in region.axes.iter().zip(counters.vars()) {
@@ -33,7 +32,7 @@ impl<'t> Ranges<'_, 't> {
         }
         self.facts.narrow_values[region.position.0] = most.at_most(super::MAX_NARROW_COUNT);
         self.widest_region = self.widest_region.max(trips);
-        self.region = Some(coloured.unwrap_or(counters));
+        self.region = Some(counters);
         let work = self.block(&region.body).0;
         self.region = None;
         work.saturating_mul(trips)

@@ -77,7 +77,7 @@ pub struct Axis {
 /// has the parity, and no two values of the counter give one point.
 #[derive(Clone, Debug)]
 pub struct Checkerboard {
-    /// The one axis of a kernel or region.
+    /// The one axis of the kernel.
     pub counter: ValueId,
     pub axes: Vec<RegionAxis>,
     pub parity: Operand,

@@ -69,15 +69,18 @@ fn way_out(array: Indexed<'_>, doubt: Doubt) -> &'static str {
              keeps neighbours apart), or use `atomic()`. If they never meet, the unsafe `assume_disjoint()` says so"
         }
         (Indexed::Array(_), Doubt::OpaqueIndex) => {
-            ", because an index is loaded, reassigned or may wrap; load it from `UniqueIndices`, keep it within a row \
-             of `Offsets`, or use `atomic()`. If they never meet, the unsafe `assume_disjoint()` says so"
+            ", because an index is loaded, reassigned or may wrap; compute it from the counters of `for` loops in a \
+             type that holds it, load it from `UniqueIndices`, keep it within a row of `Offsets`, or use `atomic()`. \
+             If they never meet, the unsafe `assume_disjoint()` says so"
         }
         (_, Doubt::Overlap) => {
-            "; write to a second scratch view, or split the loop into `for_each`es that keep neighbours apart"
+            "; write to a second scratch view, or keep neighbours apart with one `for_each` for each colour, as \
+             `if (i + j) % 2 == parity` does"
         }
         (_, Doubt::OpaqueIndex) => {
-            ", because an index is loaded, reassigned or may wrap; load it from `UniqueIndices`, keep it within a row \
-             of `Offsets`, or move the loop into `single`"
+            ", because an index is loaded, reassigned or may wrap; compute it from the counters of `for` loops in a \
+             type that holds it, load it from `UniqueIndices`, keep it within a row of `Offsets`, or move the loop \
+             into `single`"
         }
     }
 }

@@ -106,7 +106,8 @@ fn indices_that_fold_onto_each_other_are_refused() -> Result<()> {
         }
         a[i] = 1;
     });
-    assert_refused(reassigned, &a);
+    assert_error(reassigned, ErrorKind::Race, &["reassigned or may wrap", "`for` loops"]);
+    assert_same(&a.to_vec()?, 0..600);
     Ok(())
 }
 
@@ -122,6 +123,31 @@ fn one_guarded_iteration_may_write_a_fixed_element() -> Result<()> {
         a[1] = 7
     })?;
     assert_eq!(a.to_vec()?, [0, 7, 2]);
+    Ok(())
+}
+
+#[test]
+fn a_test_of_equality_picks_one_iteration_of_each_row() -> Result<()> {
+    let dev = Device::from_env()?;
+    let mut a = counting(&dev, [9])?;
+    let triangle = parallel_for!(dev, "triangle", [0..9_usize, 0..9], |[i, j]| if i <= j {
+        a[i] += j
+    });
+    assert_refused(triangle, &a);
+    parallel_for!(dev, "diagonal", [0..9_usize, 0..9], |[i, j]| if i == j {
+        a[i] += j
+    })?;
+    assert_same(&a.to_vec()?, (0..9).map(|i| 2 * i));
+    Ok(())
+}
+
+#[test]
+fn a_rotation_is_owned_for_one_turn() -> Result<()> {
+    let (dev, n) = (Device::from_env()?, 8);
+    let mut a = counting(&dev, [n])?;
+    assert_refused(parallel_for!(dev, "further", 0..n + 1, |i| a[(i + 1) % n] = i), &a);
+    parallel_for!(dev, "one_turn", 0..n, |i| a[(i + 1) % n] = i)?;
+    assert_eq!(a.to_vec()?, [7, 0, 1, 2, 3, 4, 5, 6]);
     Ok(())
 }
 

@@ -97,6 +97,7 @@ fn a_stepped_range_visits_what_the_iterator_yields() -> Result<()> {
         let down = (start + 1..=end).rev().step_by(step);
         assert_same(&visited!(dev, down.clone(), i32), down);
     }
+    assert_eq!(visited!(dev, (2..16_usize).step_by(4), usize), [2, 6, 10, 14]);
     assert_eq!(visited!(dev, (3..=11_usize).rev().step_by(4), usize), [11, 7, 3]);
     assert_eq!(visited!(dev, (2..16_u32).step_by(4).rev(), u32), [14, 10, 6, 2]);
     assert_eq!(visited!(dev, (-2..2_i64).rev(), i64), [1, 0, -1, -2]);

@@ -157,3 +157,32 @@ fn only_the_points_of_the_space_are_held_to_the_bounds() -> Result<()> {
     assert_error(coloured(1), ErrorKind::OutOfBounds, &["index 9 "]);
     Ok(())
 }
+
+#[test]
+fn a_team_sweeps_its_scratch_by_a_test_of_the_colour() -> Result<()> {
+    let dev = Device::from_env()?;
+    let mut expected: Vec<_> = noise(3 * 9 * 12, 1000).collect();
+    let mut u = Array::from_slice(&dev, "u", [3, 9, 12], &expected)?;
+    let mut relax = |colours: usize| {
+        parallel_for!(dev, "tiles", Teams::new(3), |team| {
+            let mut tile = team.scratch::<i64, 2>([9, 12]);
+            team.for_each([0..9, 0..12], |[i, j]| tile[[i, j]] = u[[team.index(), i, j]]);
+            for parity in 0..colours {
+                team.for_each([1..8, 1..11], |[i, j]| {
+                    if (i + j) % colours == parity {
+                        tile[[i, j]] += tile[[i - 1, j]] - tile[[i, j + 1]];
+                    }
+                });
+            }
+            team.for_each([0..9, 0..12], |[i, j]| u[[team.index(), i, j]] = tile[[i, j]]);
+        })
+    };
+    assert_error(relax(1), ErrorKind::Race, &["team scratch", "second scratch view", "% 2 == parity"]);
+    relax(2)?;
+    for parity in 0..2 {
+        let visits = |i, j| (1..8).contains(&i) && (1..11).contains(&j) && (i + j) % 2 == parity;
+        sweep(&mut expected, |at| visits(at / 12 % 9, at % 12), |u, at| u[at] + u[at - 12] - u[at + 1]);
+    }
+    assert_same(&u.to_vec()?, expected);
+    Ok(())
+}

@@ -111,3 +111,22 @@ fn a_list_is_refused_at_its_first_repeat_or_negative_index() -> Result<()> {
     assert!(make(&[])?.is_empty());
     Ok(())
 }
+
+#[test]
+fn lanes_scatter_into_scratch_only_through_unique_indices() -> Result<()> {
+    let (dev, order) = (Device::from_env()?, shuffled(70));
+    let (to, plain) = (UniqueIndices::from_slice(&dev, "to", &order)?, vector(&dev, "plain", &order)?);
+    let mut a = Array::<usize, 2>::zeros(&dev, "a", [2, 70])?;
+    let loaded = parallel_for!(dev, "plain", Teams::new(2), |team| {
+        let mut work = team.scratch::<usize, 1>([70]);
+        team.for_each(0..70, |k| work[plain[k]] = k);
+    });
+    assert_error(loaded, ErrorKind::Race, &["team scratch", "`UniqueIndices`", "`single`"]);
+    parallel_for!(dev, "unique", Teams::new(2), |team| {
+        let mut work = team.scratch::<usize, 1>([70]);
+        team.for_each(0..70, |k| work[to[k]] = k + team.index());
+        team.for_each(0..70, |k| a[[team.index(), k]] = work[to.values()[k]]);
+    })?;
+    assert_same(&a.to_vec()?, (0..70).chain(1..71));
+    Ok(())
+}
