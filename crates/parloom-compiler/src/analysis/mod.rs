@@ -14,6 +14,8 @@ mod interior;
 mod iterations;
 mod lookups;
 mod ownership;
+#[cfg(test)]
+mod property;
 mod ranges;
 mod trace;
 mod usage;
@@ -75,7 +77,7 @@ pub enum Gathering {
 }
 
 /// Numbers that vary among the launches that one proof covers.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Quantities {
     /// An estimate of the operations in one iteration.
     pub work: u64,
