@@ -50,12 +50,17 @@ impl Lowering<'_> {
         Ok(match array {
             Place::Value(Value::Array(items)) => Place::Value(self.pick(items, index, known)),
             Place::Captured(Value::Array(items)) => Place::Captured(self.pick(items, index, known)),
-            Place::Local { storage: Storage::Array { element, .. }, index: outer } => {
-                Place::Local { storage: (**element).clone(), index: self.flatten(*outer, len, index) }
-            }
-            Place::Local { storage: Storage::Items(items), index } => {
-                one_of(items.iter().map(|item| Place::Local { storage: item.clone(), index: *index }).collect())
-            }
+            Place::Local { storage: Storage::Array { element, .. }, index: outer, route } => Place::Local {
+                storage: (**element).clone(),
+                index: self.flatten(*outer, len, index),
+                route: route.clone(),
+            },
+            Place::Local { storage: Storage::Items(items), index, route } => one_of(
+                items
+                    .iter()
+                    .map(|item| Place::Local { storage: item.clone(), index: *index, route: route.clone() })
+                    .collect(),
+            ),
             Place::Element { access, ty: Type::Array { element, .. } } => {
                 let bytes = self.binary(Binary::Mul, index, Operand::usize(element.size()));
                 Place::Element { access: self.offset(access, bytes), ty: **element }

@@ -8,12 +8,15 @@ use crate::syntax::Checking;
 impl Lowering<'_> {
     /// Lowers `fill` into a block of its own, which yields what `fill` returns.
     pub(super) fn block(&mut self, fill: impl FnOnce(&mut Self) -> Lowered<Vec<Operand>>) -> Lowered<Block> {
-        let outer = std::mem::take(&mut self.statements);
+        let (outer, writes) = (std::mem::take(&mut self.statements), self.aliases.writes.clone());
         let outcome = fill(self);
         let statements = std::mem::replace(&mut self.statements, outer);
         match outcome {
             Ok(yields) => Ok(Block { statements, end: End::Yield(yields) }),
-            Err(Stop::Diverged(end)) => Ok(Block { statements, end }),
+            Err(Stop::Diverged(end)) => {
+                self.aliases.writes = writes;
+                Ok(Block { statements, end })
+            }
             Err(refused) => Err(refused),
         }
     }

@@ -69,12 +69,13 @@ impl<'d> Lowering<'d> {
     }
 
     pub(super) fn call_closure(&mut self, closure: &Value, arguments: Vec<Value>) -> Lowered {
-        let Value::Closure { frame, parameters, body } = self.read(Place::Value(closure.clone()).followed())? else {
+        let Value::Closure { frame, made, parameters, body } = self.read(Place::Value(closure.clone()).followed())?
+        else {
             return self.untranslatable();
         };
         // Each call binds its own names, because two calls of one closure can be live at once.
         let Frame { definition, host, caller, .. } = self.frames[frame];
-        self.in_frame(Frame { parent: Some(frame), caller, ..Frame::of(definition, host) }, |this| {
+        self.in_frame(Frame { parent: Some((frame, made)), caller, ..Frame::of(definition, host) }, |this| {
             for (parameter, argument) in parameters.iter().zip(arguments) {
                 this.bind(parameter, Place::Value(argument))?;
             }

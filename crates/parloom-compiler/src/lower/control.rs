@@ -1,5 +1,6 @@
 //! Branches, loops and early exits.
 
+use super::alias::Writes;
 use super::place::Place;
 use super::{Lowered, Lowering, Stop, Value};
 use crate::ir::{Block, Compare, End, Label, Local, Op, Operand, Stmt, ValueId};
@@ -21,15 +22,18 @@ pub(super) struct Exit {
     target: Target,
     /// What each jump carries. Until the scope closes, each jump has a label of its own.
     jumps: Vec<(Label, Value)>,
+    /// Those that come before any of the jumps.
+    writes: Writes,
 }
 
 impl Lowering<'_> {
     /// Lowers `fill` so that it can jump to `target`. Where it never does, no scope is made.
     pub(super) fn exitable(&mut self, target: Target, fill: impl FnOnce(&mut Self) -> Lowered) -> Lowered {
         let first_inside = ValueId(self.tables.values.len());
-        self.exits.push(Exit { target, jumps: Vec::new() });
+        self.exits.push(Exit { target, jumps: Vec::new(), writes: Writes::default() });
         let (mut block, value) = self.arm(fill)?;
-        let mut jumps = self.exits.pop().expect("it was pushed above").jumps;
+        let Exit { mut jumps, writes, .. } = self.exits.pop().expect("it was pushed above");
+        self.aliases.writes.merge(&writes);
         if jumps.is_empty() {
             self.statements.extend(block.statements);
             return value.ok_or(Stop::Diverged(block.end));
@@ -74,6 +78,7 @@ impl Lowering<'_> {
         let label = self.tables.new_label();
         let exit = self.exits.iter_mut().rfind(|exit| exit.target == target).expect("rustc resolved the label");
         exit.jumps.push((label, value));
+        exit.writes.merge(&self.aliases.writes);
         Err(Stop::Diverged(End::Break(label)))
     }
 
@@ -133,7 +138,11 @@ impl Lowering<'_> {
         otherwise: impl FnOnce(&mut Self) -> Lowered,
     ) -> Lowered {
         let first_inside = ValueId(self.tables.values.len());
-        let ((mut then, then_value), (mut otherwise, other_value)) = (self.arm(then)?, self.arm(otherwise)?);
+        let before = self.aliases.writes.clone();
+        let (mut then, then_value) = self.arm(then)?;
+        let after_then = std::mem::replace(&mut self.aliases.writes, before);
+        let (mut otherwise, other_value) = self.arm(otherwise)?;
+        self.aliases.writes.merge(&after_then);
         let (mut results, mut after) = (Vec::new(), Vec::new());
         let value = match (then_value, other_value) {
             (Some(a), Some(b)) => {
@@ -205,7 +214,8 @@ impl Lowering<'_> {
 
     pub(super) fn endless_loop(&mut self, label: u32, body: Node) -> Lowered {
         self.exitable(Target::Break(label), |this| {
-            let (body, _) = this.arm(|this| this.exitable(Target::Continue(label), |this| this.expr(body)))?;
+            let trip = |this: &mut Self| this.exitable(Target::Continue(label), |this| this.expr(body));
+            let (body, _) = this.repeated(|this| this.arm(trip))?;
             this.statements.push(Stmt::Loop(body));
             Err(Stop::Diverged(End::Unreachable))
         })

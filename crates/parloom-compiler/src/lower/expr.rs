@@ -3,9 +3,29 @@
 use super::place::Place;
 use super::value::{END, LAST, START, member_of};
 use super::{Lowered, Lowering, Value};
-use crate::ir::{Binary, Compare, Operand};
+use crate::ir::{Binary, Compare, Op, Operand, Stmt};
 use crate::scalar::Constant;
 use crate::syntax::{Checking, Constructor, Expr, Member, Node, Operator, Resolved, Slot, Type};
+
+/// Whether neither writes a variable or an array that the other uses.
+fn commute(first: &[Stmt], second: &[Stmt]) -> bool {
+    let uses = |statements: &[Stmt]| {
+        let mut uses = Vec::new();
+        let mut note = |statement: &Stmt| {
+            let (local, view) = match statement {
+                Stmt::Let(_, Op::GetLocal { local, .. }) | Stmt::SetLocal { local, .. } => (Some(*local), None),
+                _ => (None, statement.access().map(|access| access.view)),
+            };
+            uses.extend(
+                (local.is_some() || view.is_some()).then_some(((local, view), !matches!(statement, Stmt::Let(..)))),
+            );
+        };
+        statements.iter().for_each(|statement| statement.walk(&mut note));
+        uses
+    };
+    let later = uses(second);
+    uses(first).iter().all(|(one, writes)| later.iter().all(|(other, also)| one != other || !(*writes || *also)))
+}
 
 impl Lowering<'_> {
     pub(super) fn expr(&mut self, expr: &'static Expr) -> Lowered {
@@ -78,7 +98,9 @@ impl Lowering<'_> {
                 let (closure, arguments) = (self.value(closure)?, self.exprs(arguments)?);
                 self.call_closure(&closure, arguments)
             }
-            Expr::Closure { parameters, body } => Ok(Value::Closure { frame: self.frame, parameters, body }),
+            Expr::Closure { parameters, body } => {
+                Ok(Value::Closure { frame: self.frame, made: self.aliases.now(), parameters, body })
+            }
             Expr::Block { label, statements, value } => self.block_expr(label, statements, value),
             Expr::If { condition, then, otherwise } => {
                 let condition = self.scalar(condition)?;
@@ -175,10 +197,16 @@ impl Lowering<'_> {
 
     fn update(&mut self, op: Binary, slot: Slot, target: Node, value: Node, line: u32) -> Lowered {
         // A user's operator may write through its operand. A primitive one reads it before the place is evaluated.
+        let first = self.statements.len();
         let value = if self.is_overloaded(slot) { self.expr(value) } else { self.value(value) }?;
+        let second = self.statements.len();
         let place = self.place(target)?;
         self.line = line;
         if let Resolved::Function(callee) = self.resolved(slot) {
+            // Rust evaluates this place before the value, and the host's code cannot tell that it should.
+            if !commute(&self.statements[first..second], &self.statements[second..]) {
+                return self.refuse("one side of this operator changes what the other uses; bind one with `let` first");
+            }
             return self.apply(callee, vec![Value::MutRef(Box::new(place)), value], Checking::Always);
         }
         let (Some(old), Some(value)) = (self.read(place.clone())?.as_scalar(), value.as_scalar()) else {

@@ -3,6 +3,7 @@
 //! The host runs rustc's build of the same tokens on the strength of proofs made from this IR, so operands are
 //! evaluated here in exactly Rust's order.
 
+mod alias;
 mod array;
 mod builder;
 mod call;
@@ -30,6 +31,7 @@ use crate::passes;
 use crate::refusal::{Location, Refusal};
 use crate::scalar::Constant;
 use crate::syntax::{Checking, Definition, Parallel, Resolved, Signature, Slot, Type, Variable};
+use alias::{Aliases, Time};
 use control::Exit;
 use place::Place;
 use team::Level;
@@ -51,8 +53,8 @@ type Lowered<T = Value> = Result<T, Stop>;
 struct Frame<'d> {
     definition: &'d Definition,
     variables: HashMap<Variable, Place>,
-    /// The frame that a closure was made in.
-    parent: Option<usize>,
+    /// The frame that a closure was made in, and when.
+    parent: Option<(usize, Time)>,
     host: Checking,
     /// The user's call, where this is the library's code.
     caller: Option<Location>,
@@ -74,6 +76,7 @@ struct Lowering<'d> {
     captures: Vec<Value>,
     /// The scopes that `break`, `continue` and `return` can leave, innermost last.
     exits: Vec<Exit>,
+    aliases: Aliases,
     level: Level,
     /// The team's index and the number of teams.
     team: Option<Axis>,
@@ -93,6 +96,7 @@ pub fn lower(signature: &Signature) -> Result<Kernel, Refusal> {
         line: definition.function.line,
         captures: Vec::new(),
         exits: Vec::new(),
+        aliases: Aliases::default(),
         level: Level::Iteration,
         team: None,
         held_tokens: Vec::new(),

@@ -1,5 +1,6 @@
 //! Patterns: testing one against a place, and binding its names.
 
+use super::alias::Step;
 use super::place::Place;
 use super::{Lowered, Lowering, Stop, Value};
 use crate::ir::{Binary, Compare, End, Operand};
@@ -147,6 +148,7 @@ impl Lowering<'_> {
                 };
                 let items = (0..len).map(|k| self.item_in_bounds(&whole, Operand::usize(k)));
                 let mut items = items.collect::<Lowered<Vec<_>>>()?;
+                items.iter_mut().enumerate().for_each(|(k, item)| item.reach_by(&[Step::Item(k)]));
                 let between = Place::Items(items.drain(first.len()..first.len() + skipped).collect());
                 first.iter().chain(last).zip(items).chain(rest.map(|rest| (rest, between))).collect()
             }

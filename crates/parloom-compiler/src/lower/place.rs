@@ -1,5 +1,6 @@
 //! Places: what can be read, assigned and borrowed.
 
+use super::alias::{Route, Step};
 use super::storage::Storage;
 use super::value::member_of;
 use super::{Lowered, Lowering, Value};
@@ -16,6 +17,7 @@ pub(super) enum Place {
     Local {
         storage: Storage,
         index: Operand,
+        route: Route,
     },
     Element {
         access: Access,
@@ -33,7 +35,7 @@ impl Lowering<'_> {
     /// Evaluates `expr` as a place, which makes its bounds checks.
     pub(super) fn place(&mut self, expr: &'static Expr) -> Lowered<Place> {
         match *expr {
-            Expr::Variable(variable) => self.variable(variable),
+            Expr::Variable(variable) => Ok(self.variable(variable)),
             Expr::Capture(number) => Ok(Place::Captured(self.captures[number as usize].clone())),
             Expr::Deref(reference) => self.referent(reference),
             Expr::Field { base, member } => {
@@ -50,16 +52,16 @@ impl Lowering<'_> {
         }
     }
 
-    fn variable(&self, variable: Variable) -> Lowered<Place> {
-        let mut frames = std::iter::successors(Some(self.frame), |frame| self.frames[*frame].parent);
-        let found = frames.find_map(|frame| Some((frame, self.frames[frame].variables.get(&variable)?)));
-        match found.expect("the macro resolved the name") {
-            // A range is not `Copy`, so the closure may have taken it before the variable was assigned again.
-            (frame, Place::Local { storage, .. }) if frame != self.frame && storage.holds_range() => {
-                self.refuse("a closure cannot use a range in a `mut` variable from outside it; bind it without `mut`")
-            }
-            (_, place) => Ok(place.clone()),
+    fn variable(&mut self, variable: Variable) -> Place {
+        let (mut frame, mut steps) = (&self.frames[self.frame], vec![Step::At(self.aliases.now())]);
+        while !frame.variables.contains_key(&variable) {
+            let (parent, made) = frame.parent.expect("the macro resolved the name");
+            steps.insert(0, Step::At(made));
+            frame = &self.frames[parent];
         }
+        let mut place = frame.variables[&variable].clone();
+        place.reach_by(&steps);
+        place
     }
 
     /// The place `expr`, behind any references.
@@ -122,7 +124,9 @@ impl Lowering<'_> {
     pub(super) fn read(&mut self, place: Place) -> Lowered {
         match place {
             Place::Value(value) | Place::Captured(value) => Ok(value),
-            Place::Local { storage, index } => Ok(self.read_local(&storage, index)),
+            Place::Local { storage, index, route } => {
+                self.note_use(&storage, &route).map(|()| self.read_local(&storage, index))
+            }
             Place::Element { access, ty } => {
                 self.limit_scalars(ty.scalars())?;
                 Ok(Value::of_type(&ty, 0, &mut |scalar, offset| {
@@ -156,7 +160,10 @@ impl Lowering<'_> {
 
     pub(super) fn write(&mut self, place: &Place, value: &Value) -> Lowered<()> {
         match (place, value) {
-            (Place::Local { storage, index }, _) => self.write_local(storage, *index, value),
+            (Place::Local { storage, index, route }, _) => {
+                self.write_local(storage, *index, value)?;
+                self.note_write(storage, route)
+            }
             (Place::Element { access, ty }, _) => {
                 self.forbid_at_team_level()?;
                 let mut scalars = self.scalars_as(value, ty)?.into_iter();
@@ -194,9 +201,8 @@ impl Place {
         match self {
             Self::Value(value) => value.field(member).cloned().map(Self::Value),
             Self::Captured(value) => value.field(member).cloned().map(Self::Captured),
-            Self::Local { storage: Storage::Record(fields), index } => {
-                member_of(fields, member).map(|storage| Self::Local { storage: storage.clone(), index: *index })
-            }
+            Self::Local { storage: Storage::Record(fields), index, route } => member_of(fields, member)
+                .map(|storage| Self::Local { storage: storage.clone(), index: *index, route: route.clone() }),
             Self::Element { access, ty: Type::Record { fields, .. } } => {
                 let field = *member_of(&fields.iter().map(|field| (field.member, field)).collect::<Vec<_>>(), member)?;
                 Some(Self::Element { access: lowering.offset(access, Operand::usize(field.offset)), ty: field.ty })
@@ -245,7 +251,7 @@ impl Place {
     pub(super) fn visit_operands(&mut self, visit: &mut dyn FnMut(&mut Operand)) -> bool {
         match self {
             Self::Value(value) | Self::Captured(value) => return value.visit_operands(visit),
-            Self::Local { storage, index } => {
+            Self::Local { storage, index, .. } => {
                 visit(index);
                 return storage.visit_operands(visit);
             }

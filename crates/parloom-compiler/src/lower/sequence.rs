@@ -110,8 +110,10 @@ impl<'d> Lowering<'d> {
             };
             let index = this.tables.new_value(this.tables.type_of(start));
             let mut trip = |this: &mut Self| item(this, Operand::Value(index)).and_then(|item| body(this, item));
-            let body = this.block(|this| {
-                this.exitable(Target::NextItem, |this| trip(this).map(|_| Value::UNIT)).map(|_| Vec::new())
+            let body = this.repeated(|this| {
+                this.block(|this| {
+                    this.exitable(Target::NextItem, |this| trip(this).map(|_| Value::UNIT)).map(|_| Vec::new())
+                })
             })?;
             this.statements.push(Stmt::For { index, start, end, inclusive, body });
             Ok(Value::UNIT)

@@ -1,8 +1,9 @@
 //! The locals behind mutable variables.
 
+use super::alias::Route;
 use super::place::Place;
 use super::team::Level;
-use super::value::{END, LAST, START, member_of};
+use super::value::member_of;
 use super::{Lowered, Lowering, Value};
 use crate::ir::{Binary, Local, LocalId, Op, Operand, Stmt};
 use crate::syntax::Member;
@@ -23,18 +24,6 @@ pub(super) enum Storage {
 }
 
 impl Storage {
-    pub fn holds_range(&self) -> bool {
-        match self {
-            Self::Record(fields) => {
-                let has = |member| member_of(fields, member).is_some();
-                has(START) && (has(END) || has(LAST)) || fields.iter().any(|(_, field)| field.holds_range())
-            }
-            Self::Array { element, .. } => element.holds_range(),
-            Self::Items(items) => items.iter().any(Self::holds_range),
-            Self::Scalar(_) | Self::Fixed(_) => false,
-        }
-    }
-
     /// As [`Value::visit_operands`].
     pub fn visit_operands(&mut self, visit: &mut dyn FnMut(&mut Operand)) -> bool {
         match self {
@@ -49,13 +38,13 @@ impl Storage {
 impl Lowering<'_> {
     /// A variable that could hold `like`, not yet assigned.
     pub(super) fn declare(&mut self, like: &Value) -> Place {
-        Place::Local { storage: self.storage(like, 1), index: Operand::usize(0) }
+        Place::Local { storage: self.storage(like, 1), index: Operand::usize(0), route: Route::default() }
     }
 
     pub(super) fn new_variable(&mut self, value: &Value) -> Place {
         let (storage, index) = (self.storage(value, 1), Operand::usize(0));
         self.assign_scalars(&storage, index, value);
-        Place::Local { storage, index }
+        Place::Local { storage, index, route: Route::default() }
     }
 
     fn storage(&mut self, like: &Value, len: usize) -> Storage {

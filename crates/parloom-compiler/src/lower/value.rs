@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::alias::Time;
 use super::place::Place;
 use super::sequence::Sequence;
 use crate::ir::{Access, InputId, Operand, ViewId};
@@ -22,6 +23,7 @@ pub(super) enum Value {
     Tokens(InputId),
     Closure {
         frame: usize,
+        made: Time,
         parameters: &'static [Pattern],
         body: Node,
     },

@@ -176,10 +176,8 @@ impl Translator {
         if let Some(keyword) = closure.capture {
             return refuse(keyword, "a closure inside a kernel cannot be `move`; remove the keyword");
         }
-        self.scopes.depth += 1;
         let Translated { host, tree, .. } =
             self.uncertain(|this| this.closure_parts(closure, std::iter::repeat(parameters)))?;
-        self.scopes.depth -= 1;
         let (inputs, output) = (&closure.inputs, &closure.output);
         let host = quote_spanned!(closure.span().resolved_at(Span::mixed_site())=> |#inputs| #output { #host });
         Ok(Translated { host, tree, class: Class::Opaque })

@@ -255,11 +255,7 @@ impl Translator {
         if is_destructuring(left) {
             return self.expr(&self.destructuring(assign)?);
         }
-        let Translated { host: mut value, tree: value_tree, .. } = self.expr(right)?;
-        if self.may_have_moved_into_closure(left) {
-            let private = private_at(at(eq_token.span));
-            value = quote_spanned!(private.span()=> #private::copied(#value));
-        }
+        let Translated { host: value, tree: value_tree, .. } = self.expr(right)?;
         let Some(Translated { host, tree, .. }) = self.place(left, Use::Assign)? else {
             return refuse(left, "a kernel can assign to a variable, a field, an element or a pattern of them");
         };

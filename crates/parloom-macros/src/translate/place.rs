@@ -84,16 +84,6 @@ impl Translator {
         root(place).is_some_and(|root| self.is_variable(root))
     }
 
-    /// Whether a place is a variable that a closure has used, or a field of one. If the closure moved it, the host's
-    /// closure keeps the old value after an assignment, and the IR's would see the new one.
-    pub(super) fn may_have_moved_into_closure(&self, place: &Expr) -> bool {
-        match ungrouped(place) {
-            Expr::Field(field) => self.may_have_moved_into_closure(&field.base),
-            Expr::Path(path) => path.path.get_ident().is_some_and(|name| self.scopes.is_enclosed(name)),
-            _ => false,
-        }
-    }
-
     /// Whether a place is part of a capture.
     pub(super) fn is_captured(&self, place: &Expr) -> bool {
         let is_variable = |name: &Ident| !self.scopes.is_bound(name) && !is_capitalised(name);

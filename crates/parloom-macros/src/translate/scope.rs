@@ -19,18 +19,12 @@ pub struct Binding {
     pub class: Class,
     /// What the host code calls it, where that differs.
     pub renamed: Option<Ident>,
-    /// How many closures stand around it.
-    depth: u32,
-    /// Whether a closure further in has used it.
-    is_enclosed: bool,
 }
 
 #[derive(Default)]
 pub struct Scopes {
     bindings: Vec<Binding>,
     items: Items,
-    /// How many closures stand around the code in hand.
-    pub depth: u32,
     /// The standard names that have been checked outside the reach of any item.
     checked: Vec<String>,
     /// The free names that have been seen, with their markers.
@@ -120,7 +114,7 @@ impl Scopes {
 
     fn new_binding(&mut self, name: String, class: Class, renamed: Option<Ident>) -> u32 {
         let variable = self.new_variable();
-        self.bindings.push(Binding { name, variable, class, renamed, depth: self.depth, is_enclosed: false });
+        self.bindings.push(Binding { name, variable, class, renamed });
         variable
     }
 
@@ -133,16 +127,9 @@ impl Scopes {
         self.find(name).is_some()
     }
 
-    pub fn is_enclosed(&self, name: &Ident) -> bool {
-        self.find(name).is_some_and(|binding| binding.is_enclosed)
-    }
-
     /// Records a use of `name`.
     pub fn resolve(&mut self, name: &Ident) -> Option<Binding> {
-        let spelling = name.unraw().to_string();
-        let binding = self.bindings.iter_mut().rfind(|binding| binding.name == spelling)?;
-        binding.is_enclosed |= binding.depth < self.depth;
-        let binding = binding.clone();
+        let binding = self.find(name).cloned()?;
         self.assert(name, binding.variable);
         Some(binding)
     }

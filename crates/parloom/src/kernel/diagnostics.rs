@@ -22,21 +22,6 @@ pub fn castable<T: Castable>(operand: T) -> T {
     operand
 }
 
-#[diagnostic::on_unimplemented(
-    message = "a closure has used this variable, so a kernel can assign to it only if `{Self}` is `Copy`",
-    label = "the closure may own the old value",
-    note = "bind the new value with `let`, or pass the variable to the closure as an argument"
-)]
-pub trait NeverMoved {}
-
-#[diagnostic::do_not_recommend]
-impl<T: Copy> NeverMoved for T {}
-
-#[inline(always)]
-pub fn copied<T: NeverMoved>(value: T) -> T {
-    value
-}
-
 /// The IR reads a receiver through every reference, so it would lose the writes of a `self` that was a `&mut` itself.
 pub fn assert_receiver<T: Receiver + ?Sized>() {}
 

@@ -30,6 +30,7 @@ macro_rules! agree {
     };
 }
 
+mod aliases;
 mod bundles;
 mod enums;
 mod iterators;
