@@ -15,7 +15,7 @@ const PRIMITIVES: [&str; 15] =
     ["bool", "i8", "i16", "i32", "i64", "isize", "u8", "u16", "u32", "u64", "usize", "f16", "bf16", "f32", "f64"];
 
 /// Types are told from modules by their spelling; a wrong guess does not compile.
-fn is_associated(function: &ExprPath) -> bool {
+pub(super) fn is_associated(function: &ExprPath) -> bool {
     let owner = function.path.segments.iter().nth_back(1).map(|segment| &segment.ident);
     function.qself.is_some() || owner.is_some_and(|ty| is_capitalised(ty) || PRIMITIVES.iter().any(|name| ty == name))
 }

@@ -66,6 +66,9 @@ impl Translator {
         let spelling = place.to_string();
         let number = captures.iter().position(|known| known.place.to_string() == spelling).unwrap_or_else(|| {
             let constant = is_capitalised(root) && *root == spelling;
+            if constant {
+                self.scopes.use_constant(root);
+            }
             captures.push(Capture { place, span: expr.span(), prefixes, written: false, constant });
             captures.len() - 1
         });

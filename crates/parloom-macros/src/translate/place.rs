@@ -4,6 +4,7 @@ use proc_macro2::Ident;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, ExprIndex, ExprPath, Result, UnOp};
 
+use super::call::is_associated;
 use super::capture::capture_name;
 use super::desugar::UNTYPED_NONE;
 use super::races::Access;
@@ -101,6 +102,12 @@ impl Translator {
         }
         if let Some(none) = name.filter(|name| *name == "None" || *name == UNTYPED_NONE) {
             return Ok(self.none(none));
+        }
+        // A variant's type may be left to inference, and a function has no `unsafe` block around it.
+        let is_variant = |name: &Ident| is_capitalised(name) && name.to_string().contains(char::is_lowercase);
+        let could_be_static = !is_associated(path) && path.path.segments.iter().all(|part| !is_variant(&part.ident));
+        if self.captures.is_some() && could_be_static {
+            self.scopes.use_constant(path);
         }
         Ok(self.constant(path, Class::Fixed))
     }

@@ -3,9 +3,12 @@
 //! A macro cannot see hygiene, so under a user's `macro_rules!` two variables may share a spelling. The *skeleton* is
 //! code that never runs, in which each binding has a marker type of its own and each use asserts that type.
 
+use std::collections::HashSet;
+
 use proc_macro2::{Ident, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
+use syn::spanned::Spanned;
 use syn::visit::Visit;
 use syn::{ExprPath, Item};
 
@@ -25,8 +28,8 @@ pub struct Binding {
 pub struct Scopes {
     bindings: Vec<Binding>,
     items: Items,
-    /// The standard names that have been checked outside the reach of any item.
-    checked: Vec<String>,
+    /// The names that have been checked outside the reach of any item.
+    checked: HashSet<String>,
     /// The free names that have been seen, with their markers.
     free: Vec<(Ident, u32)>,
     /// The skeleton of the open scope.
@@ -152,15 +155,18 @@ impl Scopes {
         }
     }
 
-    /// Whether a standard name has yet to be checked where the code in hand stands.
-    fn needs_check(&mut self, name: &Ident) -> bool {
-        if self.items.is_empty() {
-            if self.checked.iter().any(|checked| name == checked) {
-                return false;
-            }
-            self.checked.push(name.to_string());
+    /// Whether a name has yet to be checked where the code in hand stands.
+    fn needs_check(&mut self, name: impl ToTokens) -> bool {
+        !self.items.is_empty() || self.checked.insert(name.into_token_stream().to_string())
+    }
+
+    /// Records that a kernel reads a path once for all its launches. In an `unsafe` block it could be a `static mut`.
+    pub fn use_constant(&mut self, path: impl ToTokens) {
+        if self.needs_check(&path) {
+            let reason = "a kernel takes this for a constant; copy it into a variable before the launch";
+            let borrow = quote_spanned!(path.span()=> &#path);
+            self.skeleton.extend(quote!(#[deny(static_mut_refs, reason = #reason)] let _ = #borrow;));
         }
-        true
     }
 
     /// Records a use of `None` or `Some`, which another enum's variants could shadow.
