@@ -24,12 +24,16 @@ pub trait Casts: Machine {
 impl<T: Machine> Casts for T {}
 
 /// The twin of one `impl From<Of>`.
-#[diagnostic::on_unimplemented(message = "a kernel cannot convert `{Of}` into `{Self}`")]
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot convert `{Of}` into `{Self}`",
+    note = "use `as` between numbers, and a `#[portable]` method in place of an `impl From`"
+)]
 pub trait Converts<Of>: From<Of> {
     fn convert(value: Of, context: Context) -> Called<Self, impl Describe + use<Self, Of>>;
 }
 
 /// Between primitives it is a cast that loses nothing.
+#[diagnostic::do_not_recommend]
 impl<Of: Primitive, To: Number + From<Of>> Converts<Of> for To {
     #[inline(always)]
     fn convert(value: Of, _: Context) -> Called<To, impl Describe + use<To, Of>> {
