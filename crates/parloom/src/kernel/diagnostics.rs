@@ -26,8 +26,7 @@ pub fn castable<T: Castable>(operand: T) -> T {
 pub fn assert_receiver<T: Receiver + ?Sized>() {}
 
 #[diagnostic::on_unimplemented(
-    message = "a `#[portable]` trait cannot be implemented for `{Self}`; implement it for a portable value or a view",
-    label = "a method that changes the value takes `&mut self`"
+    message = "a `#[portable]` trait cannot be implemented for `{Self}`; implement it for a portable value or a view"
 )]
 pub trait Receiver {}
 
