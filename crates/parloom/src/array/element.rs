@@ -82,18 +82,30 @@ impl<T, const N: usize> View<'_, T, N> {
     #[inline(always)]
     #[track_caller]
     pub(super) fn address(&self, context: Context, index: impl Coordinates<N>) -> *mut T {
-        let (mut element, mut axis) = (self.first, 0);
-        while axis < N {
-            let (AnyCoordinate { word, signed }, extent) = (index.along(axis), self.layout.shape[axis]);
-            if !context.is_proven() && word >= extent {
-                bad_element(self.allocation, axis, word, signed, extent);
-            }
-            let stride = if axis == N - 1 && context.has_unit_strides() { 1 } else { self.layout.strides[axis] };
-            // Wrapping, because a later axis may yet show that the view is empty.
-            element = element.wrapping_add(word.wrapping_mul(stride));
-            axis += 1;
+        // Not a loop: LLVM's time grows with the square of the number of loops in a kernel, however short they are.
+        macro_rules! along {
+            ($($axis:literal)*) => {{
+                let mut element = self.first;
+                $(if const { $axis < N } {
+                    element = self.advance(context, element, $axis, index.along($axis));
+                })*
+                element
+            }};
         }
-        element
+        const { assert!(N <= 8, "an array's rank is at most 8") };
+        along!(0 1 2 3 4 5 6 7)
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    fn advance(&self, context: Context, element: *mut T, axis: usize, coordinate: AnyCoordinate) -> *mut T {
+        let (AnyCoordinate { word, signed }, extent) = (coordinate, self.layout.shape[axis]);
+        if !context.is_proven() && word >= extent {
+            bad_element(self.allocation, axis, word, signed, extent);
+        }
+        let stride = if axis + 1 == N && context.has_unit_strides() { 1 } else { self.layout.strides[axis] };
+        // Wrapping, because a later axis may yet show that the view is empty.
+        element.wrapping_add(word.wrapping_mul(stride))
     }
 }
 
