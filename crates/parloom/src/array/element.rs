@@ -123,14 +123,14 @@ impl<T: Portable> View<'_, T, 1> {
 }
 
 macro_rules! readable {
-    ($($view:ident)*) => {$(
+    ($($view:ident $(.$inner:ident)?),*) => {$(
         #[doc(hidden)]
         impl<T: Portable, const N: usize> $view<'_, T, N> {
             #[inline(always)]
             #[track_caller]
             pub fn __element(&self, context: Context, index: impl Coordinates<N>) -> &T {
                 // SAFETY: the element is in host memory, and ownership has shown that no other iteration writes it.
-                unsafe { &*self.view().address(context, index) }
+                unsafe { &*self$(.$inner)?.address(context, index) }
             }
 
             #[inline(always)]
@@ -151,7 +151,7 @@ macro_rules! readable {
     )*};
 }
 
-readable!(View ViewMut);
+readable!(View, ViewMut.view);
 
 impl<T, const N: usize> View<'_, T, N> {
     #[inline(always)]

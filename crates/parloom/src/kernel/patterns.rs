@@ -50,6 +50,13 @@ impl<S: Space, C: Capture, D: Copy + Fn() -> Definition> Common<S, C, D> {
     }
 }
 
+/// A copy made before the loop. LLVM would otherwise sink the load of each array's label into every failed check, in
+/// time quadratic in their number.
+#[inline(always)]
+fn loaded<C: Capture>(captures: C) -> C {
+    captures
+}
+
 struct For<S, C, D, Body>(Common<S, C, D>, Body);
 
 #[inline]
@@ -90,6 +97,7 @@ impl<S: Space, C: Capture, D: Copy + Fn() -> Definition, Body: Copy + Fn(Context
             share.dispatch(
                 #[inline(always)]
                 move |context| {
+                    let captures = loaded(captures);
                     for_each_row(
                         &space,
                         positions,
@@ -158,6 +166,7 @@ where
                 let total = share.dispatch(
                     #[inline(always)]
                     move |context| {
+                        let captures = loaded(captures);
                         fold_on_host::<S, V, R>(
                             &space,
                             positions,
@@ -227,6 +236,7 @@ where
             share.dispatch(
                 #[inline(always)]
                 move |context| {
+                    let captures = loaded(captures);
                     while let Some(link) = chain.next_link() {
                         let block: Range<u64> = link.positions();
                         let within = |position: u64| (position - block.start) as usize;
