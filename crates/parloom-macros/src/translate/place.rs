@@ -2,12 +2,12 @@
 
 use proc_macro2::Ident;
 use quote::{ToTokens, quote, quote_spanned};
-use syn::{Expr, ExprIndex, ExprPath, Result, UnOp};
+use syn::{Expr, ExprIndex, ExprPath, Lit, LitInt, Result, UnOp};
 
 use super::call::is_associated;
 use super::capture::capture_name;
 use super::desugar::UNTYPED_NONE;
-use super::races::Access;
+use super::races::{Access, integer_literal};
 use super::scope::is_capitalised;
 use super::{Class, Origin, Translated, Translator, at, line, member_tree, private_at, refuse, ungrouped};
 
@@ -124,6 +124,18 @@ impl Translator {
         Translated { host, tree: quote!(Expr::None(#payload)), class: Class::Fixed }
     }
 
+    /// A bare literal is given a type. rustc would leave it open to the end of the body, and visit it at every step.
+    fn coordinate(&mut self, coordinate: &Expr) -> Result<Translated> {
+        match ungrouped(coordinate) {
+            Expr::Lit(syn::ExprLit { lit: Lit::Int(int), .. })
+                if int.suffix().is_empty() && integer_literal(coordinate) >= Some(0) =>
+            {
+                Ok(self.constant(LitInt::new(&format!("{}_usize", int.base10_digits()), int.span()), Class::Fixed))
+            }
+            _ => self.expr(coordinate),
+        }
+    }
+
     fn element(&mut self, expr: &ExprIndex, usage: Use) -> Result<Translated> {
         let (writes, span, private) =
             (usage.writes(), expr.bracket_token.span.join(), private_at(at(expr.bracket_token.span.join())));
@@ -131,7 +143,7 @@ impl Translator {
         let (index, coordinates) = match ungrouped(&expr.index) {
             // Each coordinate may have its own type.
             Expr::Array(array) => {
-                let items = self.exprs(&array.elems)?;
+                let items = array.elems.iter().map(|item| self.coordinate(item)).collect::<Result<Vec<_>>>()?;
                 let (hosts, trees) = (items.iter().map(|item| &item.host), items.iter().map(|item| &item.tree));
                 let host = if items.is_empty() {
                     quote!([0_usize; 0])
@@ -143,7 +155,7 @@ impl Translator {
                 (Translated { host, tree: quote!(Expr::Array(&[#(#trees),*])), class }, classes)
             }
             Expr::Range(range) => return refuse(range, "a kernel cannot slice; take the slice before the launch"),
-            index => self.expr(index).map(|index| {
+            index => self.coordinate(index).map(|index| {
                 let class = index.class;
                 (index, vec![class])
             })?,

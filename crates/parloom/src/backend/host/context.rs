@@ -9,15 +9,19 @@ use crate::error::Error;
 
 /// Passed to every access and call in a kernel. Only a launch can make one, so only kernels touch elements.
 ///
-/// Its flags are constants in each variant, and fold away once the kernel is inlined there.
+/// Its flags are constants in each variant, and fold away once the kernel is inlined there. It is two words, so that
+/// rustc passes it in registers: LLVM takes quadratic time over a long chain of copies in memory.
 #[derive(Clone, Copy)]
 pub struct Context {
-    pub(super) proven: bool,
-    pub(super) unit_strides: bool,
-    pub(super) share: usize,
+    /// The share's number, above the flags.
+    word: usize,
     /// It outlives the kernel's closure, which cannot keep the context.
-    pub(super) scratch: NonNull<Scratch>,
+    scratch: NonNull<Scratch>,
 }
+
+const PROVEN: usize = 1;
+const UNIT_STRIDES: usize = 2;
+const FLAG_BITS: u32 = 2;
 
 /// One thread's memory for team scratch.
 pub(super) struct Scratch {
@@ -32,36 +36,48 @@ thread_local! {
 }
 
 impl Context {
+    /// For the variant that assumes nothing.
+    #[inline(always)]
+    pub(super) fn general(share: usize, scratch: NonNull<Scratch>) -> Self {
+        Self { word: share << FLAG_BITS, scratch }
+    }
+
+    /// For a variant that trusts the launch's proof.
+    #[inline(always)]
+    pub(super) fn proven(share: usize, scratch: NonNull<Scratch>) -> Self {
+        Self { word: share << FLAG_BITS | PROVEN | UNIT_STRIDES, scratch }
+    }
+
     /// For a portable operator, which has no parameter to receive a context through.
     ///
     /// # Safety
     /// It is never used with a view, a team or a pool of tokens.
     #[inline(always)]
     pub unsafe fn detached() -> Self {
-        Self { proven: false, unit_strides: false, share: 0, scratch: NonNull::dangling() }
+        Self::general(0, NonNull::dangling())
     }
 
     /// For an access that is checked whatever the launch proved.
     #[inline(always)]
     #[must_use]
     pub fn checked(self) -> Self {
-        Self { proven: false, ..self }
+        Self { word: self.word & !PROVEN, ..self }
     }
 
     #[inline(always)]
     pub(crate) fn is_proven(self) -> bool {
-        self.proven
+        self.word & PROVEN != 0
     }
 
     #[inline(always)]
     pub(crate) fn has_unit_strides(self) -> bool {
-        self.unit_strides
+        self.word & UNIT_STRIDES != 0
     }
 
     /// A number below the device's thread count, which no other running share of the launch has.
     #[inline(always)]
     pub(crate) fn share(self) -> usize {
-        self.share
+        self.word >> FLAG_BITS
     }
 
     #[inline(always)]

@@ -212,10 +212,8 @@ impl Share<'_> {
     /// Runs the best variant of `kernel` that the launch's proof allows.
     #[inline]
     pub fn dispatch<R>(&self, kernel: impl FnOnce(Context) -> R) -> R {
-        let context =
-            Context { proven: false, unit_strides: false, share: self.number, scratch: NonNull::from(&self.scratch) };
         let _running = Running(IN_KERNEL.replace(true));
-        self.launch.variant().run(context, kernel)
+        self.launch.variant().run(self.number, NonNull::from(&self.scratch), kernel)
     }
 }
 

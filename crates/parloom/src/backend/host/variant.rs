@@ -3,7 +3,10 @@
 //! Each copy costs build time in the user's crate, so there are few: one that checks everything and runs anywhere,
 //! and one for each vector width that trusts the launch's proof. All give the same bits.
 
+use std::ptr::NonNull;
+
 use super::Context;
+use super::context::Scratch;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::backend) enum Variant {
@@ -30,14 +33,9 @@ impl Variant {
     }
 }
 
-#[inline(always)]
-fn proven(context: Context) -> Context {
-    Context { proven: true, unit_strides: true, ..context }
-}
-
 #[inline(never)]
-fn general<R>(context: Context, kernel: impl FnOnce(Context) -> R) -> R {
-    kernel(Context { proven: false, unit_strides: false, ..context })
+fn general<R>(share: usize, scratch: NonNull<Scratch>, kernel: impl FnOnce(Context) -> R) -> R {
+    kernel(Context::general(share, scratch))
 }
 
 macro_rules! instruction_sets {
@@ -45,8 +43,8 @@ macro_rules! instruction_sets {
         $(
             #[cfg(target_arch = "x86_64")]
             $(#[target_feature(enable = $feature)])*
-            fn $function<R>(context: Context, kernel: impl FnOnce(Context) -> R) -> R {
-                kernel(proven(context))
+            fn $function<R>(share: usize, scratch: NonNull<Scratch>, kernel: impl FnOnce(Context) -> R) -> R {
+                kernel(Context::proven(share, scratch))
             }
         )*
 
@@ -70,15 +68,15 @@ macro_rules! instruction_sets {
 
             /// `kernel` must be `#[inline(always)]` and hold what it uses by value, or it is not compiled anew.
             #[inline]
-            pub fn run<R>(self, context: Context, kernel: impl FnOnce(Context) -> R) -> R {
+            pub(super) fn run<R>(self, share: usize, scratch: NonNull<Scratch>, kernel: impl FnOnce(Context) -> R) -> R {
                 match self {
-                    Self::General => general(context, kernel),
+                    Self::General => general(share, scratch, kernel),
                     #[cfg(not(target_arch = "x86_64"))]
-                    Self::Proven => kernel(proven(context)),
+                    Self::Proven => kernel(Context::proven(share, scratch)),
                     $(
                         // SAFETY: only `proven` makes this variant, and it detected the features.
                         #[cfg(target_arch = "x86_64")]
-                        Self::$variant => unsafe { $function(context, kernel) },
+                        Self::$variant => unsafe { $function(share, scratch, kernel) },
                     )*
                 }
             }
