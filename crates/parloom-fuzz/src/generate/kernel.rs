@@ -19,8 +19,9 @@ pub const LIBRARY_MARK: &str = "// The items are in another crate.";
 /// How the names of the arrays that statements may assign begin.
 pub(super) const WRITTEN_ARRAY: &str = "w";
 
-/// Top-level statements, and the operations in each.
-const STATEMENTS: usize = 5;
+/// How many top-level statements a kernel may get. Most are short, because their faults are easier to find.
+const STATEMENTS: [usize; 5] = [1, 2, 2, 2, 5];
+/// The operations in each.
 const FUEL: u32 = 11;
 
 pub(super) const HOMES: &[Form<(), &str>] =
@@ -165,13 +166,13 @@ impl Generator {
         }
         // Inputs need no observing.
         self.unobserved(0);
-        let mut columns = 0;
-        for step in 0..=STATEMENTS + 1 {
+        let (mut columns, statements) = (0, self.pick(&STATEMENTS));
+        for step in 0..=statements + 1 {
             self.fuel = FUEL;
             let statement = match step {
                 0 if self.chance(50) => self.choose(DECLARATIONS, &()).unwrap_or_default(),
                 0 => String::new(),
-                1..=STATEMENTS => self.statement(),
+                _ if step <= statements => self.statement(),
                 _ => (0..self.rng.usize(..=2)).filter_map(|_| self.approximation_of_few_operations()).collect(),
             };
             let mut digests = self.unobserved(0);
