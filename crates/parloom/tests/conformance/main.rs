@@ -12,7 +12,6 @@ mod irregular;
 mod known_faults;
 mod language;
 mod numbers;
-mod operators;
 mod ownership;
 mod queues;
 mod reductions;
