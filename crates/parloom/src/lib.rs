@@ -64,3 +64,22 @@ pub mod prelude {
         parallel_reduce, parallel_scan, portable,
     };
 }
+
+/// Compiles and runs the manual's examples.
+#[cfg(doctest)]
+mod manual {
+    macro_rules! pages {
+        ($($name:ident $path:literal)*) => {$(
+            #[doc = include_str!(concat!("../../../", $path))]
+            mod $name {}
+        )*};
+    }
+
+    pages! {
+        readme "README.md"
+        language "docs/language.md"
+        numbers "docs/numbers.md"
+        ownership "docs/ownership.md"
+        reproducibility "docs/reproducibility.md"
+    }
+}
