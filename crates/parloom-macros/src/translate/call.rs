@@ -153,7 +153,8 @@ impl Translator {
         let method = form != Form::Function;
         let (hosts, trees, class) = unzip(arguments);
         let ((context, checking), line) = (class.checking(), line(span));
-        let (number, slot) = self.slot(span, "callee", quote!());
+        let slot = self.declare_opaque_slot(span);
+        let number = self.entry(span, &slot, "callee", quote!());
         // The context comes second, so that `x.sqrt()` and `f64::sqrt(x)` reach one twin.
         let (first, rest) = hosts.split_at(hosts.len().min(1));
         let (receiver, first) = if method { (first, &[][..]) } else { (&[][..], first) };
@@ -176,8 +177,10 @@ impl Translator {
         if let Some(keyword) = closure.capture {
             return refuse(keyword, "a closure inside a kernel cannot be `move`; remove the keyword");
         }
+        self.slots.closures += 1;
         let Translated { host, tree, .. } =
             self.uncertain(|this| this.closure_parts(closure, std::iter::repeat(parameters)))?;
+        self.slots.closures -= 1;
         let (inputs, output) = (&closure.inputs, &closure.output);
         let host = quote_spanned!(closure.span().resolved_at(Span::mixed_site())=> |#inputs| #output { #host });
         Ok(Translated { host, tree, class: Class::Opaque })

@@ -18,13 +18,15 @@ pub struct Group {
 pub struct Slots {
     /// Innermost last. The first is the definition's own.
     groups: Vec<Group>,
+    /// How many closures of the body's own are open.
+    pub closures: u32,
     names: u32,
     entries: u32,
 }
 
 impl Default for Slots {
     fn default() -> Self {
-        Self { groups: vec![Group::default()], names: 0, entries: 0 }
+        Self { groups: vec![Group::default()], closures: 0, names: 0, entries: 0 }
     }
 }
 
@@ -56,10 +58,21 @@ pub fn unreachable(code: impl ToTokens) -> TokenStream {
 
 impl Translator {
     pub(super) fn declare_slot(&mut self, span: Span, kind: TokenStream) -> Ident {
+        self.declare_in(self.slots.groups.len() - 1, span, kind)
+    }
+
+    /// For a slot whose type holds a callee's. If a closure captured one from a later group, rustc could not show that
+    /// its type outlives a borrow of the closure.
+    pub(super) fn declare_opaque_slot(&mut self, span: Span) -> Ident {
+        let group = if self.slots.closures > 0 { 0 } else { self.slots.groups.len() - 1 };
+        self.declare_in(group, span, quote!(Slot))
+    }
+
+    fn declare_in(&mut self, group: usize, span: Span, kind: TokenStream) -> Ident {
         self.slots.names += 1;
         let (mut name, private) = (hidden(&format!("slot{}", self.slots.names)), &self.private);
         name.set_span(name.span().located_at(span));
-        self.slots.current_mut().declarations.push(quote!(let #name = #private::#kind::New;));
+        self.slots.groups[group].declarations.push(quote!(let #name = #private::#kind::New;));
         name
     }
 
@@ -103,7 +116,7 @@ impl Translator {
         if reads.is_empty() {
             return quote!(#(#declarations)*);
         }
-        let (slot, table) = (self.declare_slot(Span::mixed_site(), quote!(Slot)), hidden("table"));
+        let (slot, table) = (self.declare_opaque_slot(Span::mixed_site()), hidden("table"));
         self.slots.current_mut().reads.push(quote!(#slot.group(#table);));
         let private = &self.private;
         let tie = unreachable(quote!(#slot.tie_group(move |#table: &mut #private::Table| { #(#reads)* });));

@@ -128,6 +128,20 @@ fn closures_are_passed_to_helpers_and_to_themselves() -> Result<()> {
     }
 
     agree!(nested, 0..5);
+
+    // An item opens a group of slots, as a long body does.
+    let sum = parallel_reduce!(Device::from_env()?, "grouped", 0..3, Sum, |i| {
+        const STEP: i32 = 10;
+        twice(&|x| nested(x)[1] + i, STEP)
+            + twice(
+                &|x| {
+                    const CAP: i32 = 5;
+                    x.min(CAP) + STEP
+                },
+                i,
+            )
+    })?;
+    assert_eq!(sum, 3 * (102_323 + 15) + 3 * 101);
     Ok(())
 }
 
