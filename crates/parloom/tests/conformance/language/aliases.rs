@@ -3,7 +3,7 @@
 use parloom::prelude::*;
 use parloom::{ErrorKind, Result};
 
-use crate::{assert_error, vector};
+use crate::assert_error;
 
 #[test]
 fn a_use_that_would_see_the_wrong_value_is_refused() -> Result<()> {
