@@ -34,6 +34,11 @@ fn chain(expr: &Expr) -> Option<(&Ident, Vec<TokenStream>)> {
     }
 }
 
+/// The same for a raw identifier as for a plain one.
+fn spelling(place: &TokenStream) -> String {
+    place.to_string().replace("r#", "")
+}
+
 /// Nested pairs, balanced so that many items stay within rustc's recursion limit. `tuple` joins two items, or none.
 pub fn pairs(items: &[TokenStream], tuple: &dyn Fn(&[TokenStream]) -> TokenStream) -> TokenStream {
     match items {
@@ -58,14 +63,14 @@ impl Translator {
         let is_free = |root: &Ident| !self.scopes.is_bound(root) && !self.scopes.is_item(root);
         let (root, mut links) =
             chain(expr).filter(|(root, _)| is_free(root) && *root != "None" && *root != UNTYPED_NONE)?;
-        let (place, prefixes): (_, Vec<_>) = (links.pop()?, links.iter().map(ToString::to_string).collect());
+        let (place, prefixes): (_, Vec<_>) = (links.pop()?, links.iter().map(spelling).collect());
         if prefixes.iter().any(|prefix| self.captured_whole.contains(prefix)) {
             return None;
         }
         self.scopes.use_free(root);
-        let spelling = place.to_string();
-        let number = captures.iter().position(|known| known.place.to_string() == spelling).unwrap_or_else(|| {
-            let constant = is_capitalised(root) && *root == spelling;
+        let spelt = spelling(&place);
+        let number = captures.iter().position(|known| spelling(&known.place) == spelt).unwrap_or_else(|| {
+            let constant = is_capitalised(root) && prefixes.is_empty();
             if constant {
                 self.scopes.use_constant(root);
             }
@@ -80,9 +85,9 @@ impl Translator {
     pub fn overlapping_captures(&self) -> Vec<String> {
         let all = || self.captures.iter().flatten();
         let overlaps = |whole: &Capture| {
-            all().any(|part| (part.written || whole.written) && part.prefixes.contains(&whole.place.to_string()))
+            all().any(|part| (part.written || whole.written) && part.prefixes.contains(&spelling(&whole.place)))
         };
-        all().filter(|whole| overlaps(whole)).map(|whole| whole.place.to_string()).collect()
+        all().filter(|whole| overlaps(whole)).map(|whole| spelling(&whole.place)).collect()
     }
 
     fn all_captures(&self) -> impl Iterator<Item = (Ident, &Capture)> {

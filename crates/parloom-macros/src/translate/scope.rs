@@ -97,7 +97,8 @@ impl Scopes {
 
     /// Whether `name` may be an item of the body's own, which cannot be captured from outside it.
     pub fn is_item(&self, name: &Ident) -> bool {
-        self.items.names.contains(name) || (self.items.has_glob && is_capitalised(name))
+        self.items.names.iter().any(|item| item.unraw() == name.unraw())
+            || (self.items.has_glob && is_capitalised(name))
     }
 
     fn new_variable(&mut self) -> u32 {
@@ -143,7 +144,7 @@ impl Scopes {
         if name == "self" || is_capitalised(name) {
             return;
         }
-        match self.free.iter().find(|(other, _)| other == name) {
+        match self.free.iter().find(|(other, _)| other.unraw() == name.unraw()) {
             Some(&(_, variable)) => self.assert(name, variable),
             None => {
                 let variable = self.new_variable();

@@ -2,10 +2,10 @@
 
 use std::hint::black_box;
 
-use parloom::Result;
 use parloom::prelude::*;
+use parloom::{ErrorKind, Result};
 
-use crate::vector;
+use crate::{assert_error, vector};
 
 #[test]
 fn a_macro_argument_keeps_its_precedence() -> Result<()> {
@@ -40,5 +40,19 @@ fn a_variable_may_have_the_name_of_a_standard_macro() -> Result<()> {
         u32::from(matches!(matches, 1 | 2)) + u32::from(cfg!(test))
     })?;
     assert_eq!(found, 6);
+    Ok(())
+}
+
+#[test]
+fn a_name_is_the_same_when_raw_or_inside_a_format() -> Result<()> {
+    const LIMIT: i32 = 1;
+    let (dev, step) = (Device::from_env()?, black_box(2));
+    let mut a = vector(&dev, "a", &[LIMIT; 4])?;
+    let launch = parallel_for!(dev, "names", 0..4, |i| {
+        const LIMIT: i32 = 7;
+        r#a[i] = a[i] + r#step * i;
+        assert!(a[i] + step <= r#LIMIT, "steps of {step} pass {LIMIT}");
+    });
+    assert_error(launch.and_then(|()| dev.fence()), ErrorKind::KernelPanic, &["steps of 2 pass 7"]);
     Ok(())
 }
