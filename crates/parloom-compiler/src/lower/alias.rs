@@ -15,7 +15,7 @@ use crate::refusal::{Location, Refusal};
 const OVERWRITTEN: &str = "this uses a variable that was assigned after a closure, iterator or reference was made from \
     it; copy the variable with `let` first, and use the copy there";
 
-/// Counts the names and closures that have been evaluated.
+/// Counts the names, closures and calls that have been evaluated.
 pub(super) type Time = u32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +24,8 @@ pub(super) enum Step {
     At(Time),
     /// To one of the items that a pattern takes apart, which do not overlap.
     Item(usize),
+    /// Into a call that began at this time. Rust lets the later arguments borrow from a `&mut` argument until then.
+    Call(Time),
 }
 
 /// How a place was reached from its variable.
@@ -33,8 +35,11 @@ pub(super) struct Route(Vec<Step>);
 impl Route {
     /// When this route left the other, if it did so before the other went on.
     fn left_before(&self, other: &Self) -> Option<Time> {
-        match self.0.iter().zip(&other.0).find(|(own, others)| own != others)? {
-            (Step::At(own), Step::At(others)) if own < others => Some(*own),
+        let fork = self.0.iter().zip(&other.0).position(|(own, others)| own != others)?;
+        match (self.0[fork], &other.0[fork..]) {
+            (Step::At(own), &[Step::At(_), Step::Call(others), ..] | &[Step::At(others), ..]) => {
+                (own < others).then_some(own)
+            }
             _ => None,
         }
     }
@@ -99,6 +104,13 @@ impl Lowering<'_> {
         self.note_use(storage, route)?;
         storage.locals().into_iter().for_each(|local| self.aliases.writes.add(local, route));
         Ok(())
+    }
+
+    /// For the arguments of a call, once all have been evaluated.
+    pub(super) fn note_call(&mut self, arguments: &mut [Value]) {
+        let call = Step::Call(self.aliases.now());
+        let references = arguments.iter_mut().filter(|argument| argument.is_mutable_reference());
+        references.for_each(|reference| reference.reach_by(&[call]));
     }
 
     /// Lowers the body of a loop, whose uses come after the writes of the trip before.

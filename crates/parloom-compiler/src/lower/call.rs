@@ -68,7 +68,8 @@ impl<'d> Lowering<'d> {
         self.call_closure(&closure, arguments)
     }
 
-    pub(super) fn call_closure(&mut self, closure: &Value, arguments: Vec<Value>) -> Lowered {
+    pub(super) fn call_closure(&mut self, closure: &Value, mut arguments: Vec<Value>) -> Lowered {
+        self.note_call(&mut arguments);
         let Value::Closure { frame, made, parameters, body } = self.read(Place::Value(closure.clone()).followed())?
         else {
             return self.untranslatable();

@@ -19,16 +19,30 @@ impl Lowering<'_> {
     fn first_match(&mut self, scrutinee: &Place, cases: &[(&'static Pattern, &'static Arm)]) -> Lowered {
         let [(pattern, arm), later @ ..] = cases else { return Err(Stop::Diverged(End::Unreachable)) };
         let Some(mut matched) = self.test(pattern, scrutinee)? else { return self.first_match(scrutinee, later) };
-        self.bind(pattern, scrutinee.clone())?;
+        // Names are bound once where that is safe, so that what a guard tests is the very value that the arm uses.
+        let binds_late = scrutinee.clone().followed().holds_mutable_reference();
+        if !binds_late {
+            self.bind(pattern, scrutinee.clone())?;
+        }
+        let with_names = |this: &mut Self, expr| {
+            if binds_late {
+                this.bind(pattern, scrutinee.clone())?;
+            }
+            this.expr(expr)
+        };
         // rustc has shown that some arm matches.
         if later.is_empty() && arm.guard.is_none() {
-            return self.expr(&arm.body);
+            return with_names(self, &arm.body);
         }
         if let Some(guard) = &arm.guard {
-            let guarded = self.branch(matched, |this| this.expr(guard), |_| Ok(Value::Scalar(Operand::bool(false))))?;
-            matched = self.data(&guarded)?[0];
+            matched = self.and_then(matched, |this| with_names(this, guard))?;
         }
-        self.branch(matched, |this| this.expr(&arm.body), |this| this.first_match(scrutinee, later))
+        self.branch(matched, |this| with_names(this, &arm.body), |this| this.first_match(scrutinee, later))
+    }
+
+    fn and_then(&mut self, first: Operand, second: impl FnOnce(&mut Self) -> Lowered) -> Lowered<Operand> {
+        let both = self.branch(first, second, |_| Ok(Value::Scalar(Operand::bool(false))))?;
+        Ok(self.data(&both)?[0])
     }
 
     pub(super) fn bind(&mut self, pattern: &'static Pattern, place: Place) -> Lowered<()> {
@@ -93,10 +107,29 @@ impl Lowering<'_> {
         }
         let Some(parts) = self.parts(pattern, place)? else { return Ok(None) };
         for (part, place) in parts {
-            let Some(matches) = self.test(part, &place)? else { return Ok(None) };
+            let Some(matches) = self.test_after(&tests, part, &place)? else { return Ok(None) };
             tests.push(matches);
         }
         Ok(Some(self.all(tests)))
+    }
+
+    /// As `test`, but reads through a `&mut` only where the `earlier` tests show that there is one.
+    fn test_after(
+        &mut self,
+        earlier: &[Operand],
+        pattern: &'static Pattern,
+        place: &Place,
+    ) -> Lowered<Option<Operand>> {
+        if matches!(pattern, Pattern::Wild | Pattern::Bind { .. }) || !place.holds_mutable_reference() {
+            return self.test(pattern, place);
+        }
+        let (earlier, mut has_parts) = (self.all(earlier.to_vec()), true);
+        let matches = self.and_then(earlier, |this| {
+            let matches = this.test(pattern, place)?;
+            has_parts = matches.is_some();
+            Ok(Value::Scalar(matches.unwrap_or(Operand::bool(false))))
+        })?;
+        Ok(has_parts.then_some(matches))
     }
 
     fn bound(&self, bound: Bound, matched: &Value) -> Lowered {

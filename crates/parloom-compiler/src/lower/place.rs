@@ -146,10 +146,18 @@ impl Lowering<'_> {
 
     /// The value, with what each `&mut` in it points to.
     pub(super) fn dereferenced(&mut self, value: Value) -> Lowered {
-        Ok(match self.read(Place::Value(value).followed())? {
+        let value = self.read(Place::Value(value).followed())?;
+        let is_some = value.field(Member::Tag).and_then(Value::as_scalar).filter(|_| value.holds_mutable_reference());
+        Ok(match value {
             Value::Record(fields) => {
-                let fields = fields.into_iter().map(|(member, field)| Ok((member, self.dereferenced(field)?)));
-                Value::Record(fields.collect::<Lowered<_>>()?)
+                let record = |this: &mut Self| {
+                    let fields = fields.into_iter().map(|(member, field)| Ok((member, this.dereferenced(field)?)));
+                    fields.collect::<Lowered<_>>().map(Value::Record)
+                };
+                match is_some {
+                    Some(is_some) => self.branch(is_some, record, |_| Ok(Value::none()))?,
+                    None => record(self)?,
+                }
             }
             Value::Array(items) => {
                 Value::Array(items.into_iter().map(|item| self.dereferenced(item)).collect::<Lowered<_>>()?)
@@ -223,6 +231,16 @@ impl Place {
         }
     }
 
+    /// As [`Value::holds_mutable_reference`].
+    pub(super) fn holds_mutable_reference(&self) -> bool {
+        match self {
+            Self::Value(value) | Self::Captured(value) => value.holds_mutable_reference(),
+            Self::Local { storage, .. } => storage.holds_mutable_reference(),
+            Self::Items(places) | Self::Choice(_, places) => places.iter().any(Self::holds_mutable_reference),
+            Self::Element { .. } | Self::Undefined => false,
+        }
+    }
+
     /// This place, behind any references.
     pub(super) fn followed(self) -> Self {
         match self {
@@ -267,8 +285,28 @@ impl Place {
     }
 }
 
+impl Storage {
+    fn holds_mutable_reference(&self) -> bool {
+        match self {
+            Self::Fixed(value) => value.holds_mutable_reference(),
+            Self::Record(fields) => fields.iter().any(|(_, field)| field.holds_mutable_reference()),
+            Self::Items(items) => items.iter().any(Self::holds_mutable_reference),
+            Self::Scalar(_) | Self::Array { .. } => false,
+        }
+    }
+}
+
 impl Value {
-    fn is_mutable_reference(&self) -> bool {
+    /// In a `None`, such a reference has made no bounds check, so nothing may be read through it.
+    fn holds_mutable_reference(&self) -> bool {
+        match self {
+            Self::Record(fields) => fields.iter().any(|(_, field)| field.holds_mutable_reference()),
+            Self::Array(items) | Self::Choice(_, items) => items.iter().any(Self::holds_mutable_reference),
+            _ => matches!(self, Self::MutRef(_)),
+        }
+    }
+
+    pub(super) fn is_mutable_reference(&self) -> bool {
         match self {
             Self::Choice(_, options) => options.iter().any(Self::is_mutable_reference),
             _ => matches!(self, Self::MutRef(_)),

@@ -51,6 +51,48 @@ fn a_use_that_would_see_the_wrong_value_is_refused() -> Result<()> {
 }
 
 #[test]
+fn a_later_argument_cannot_see_what_the_call_assigns() -> Result<()> {
+    #[portable]
+    struct Walk<'a> {
+        row: &'a [usize; 2],
+    }
+
+    #[portable]
+    impl<'a> Walk<'a> {
+        fn turn(&mut self, next: &'a [usize; 2], old: impl Fn() -> usize) -> usize {
+            self.row = next;
+            old()
+        }
+    }
+
+    let dev = Device::from_env()?;
+    let (first, second) = ([1_usize, 2], [30_usize, 40]);
+    let results = [
+        parallel_reduce!(dev, "receiver", 0..2_usize, Sum, |i| {
+            let mut walk = Walk { row: &first };
+            walk.turn(&second, || walk.row[i])
+        }),
+        parallel_reduce!(dev, "argument", 0..2_usize, Sum, |i| {
+            let walk = &mut Walk { row: &first };
+            Walk::turn(walk, &second, || walk.row[i])
+        }),
+    ];
+    for result in results {
+        assert_error(result, ErrorKind::InvalidKernel, &["aliases.rs", "was assigned after"]);
+    }
+    let copied = parallel_reduce!(dev, "copied", 0..2_usize, Sum, |i| {
+        let (mut walk, mut total) = (Walk { row: &first }, 0);
+        for _ in 0..2 {
+            let old = walk.row;
+            total += walk.turn(if walk.row[0] == 1 { &second } else { &first }, || old[i]);
+        }
+        total
+    })?;
+    assert_eq!(copied, 73);
+    Ok(())
+}
+
+#[test]
 fn a_write_that_no_older_borrow_can_see_is_accepted() -> Result<()> {
     #[portable]
     fn written(n: i32) -> [i32; 5] {

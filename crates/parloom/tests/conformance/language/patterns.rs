@@ -160,3 +160,29 @@ fn references_and_views_are_chosen_at_run_time() -> Result<()> {
     assert_same(&Vec::from_iter(out.to_vec()?.iter().map(|p| (p.x, p.y))), [(0, 4), (0, 35), (44, 0), (75, 0)]);
     Ok(())
 }
+
+/// The indices that the `None`s stand for lie gigabytes beyond the array.
+#[test]
+fn nothing_is_read_through_the_reference_that_a_none_lacks() -> Result<()> {
+    #[portable]
+    fn shared(cell: &u64) -> &u64 {
+        cell
+    }
+
+    let dev = Device::from_env()?;
+    let (mut cells, far) = (vector(&dev, "cells", &[7_u64])?, 1_usize << 25);
+    let found = parallel_reduce!(dev, "absent", 0..64_usize, (Sum, Sum, Sum), |i| {
+        let (k, inside) = (i * far, i * far < cells.len());
+        let tested = match (i, inside.then(|| &mut cells[k])) {
+            (_, Some(1..=3)) => 1000,
+            (_, Some(&mut value)) if value > 9 => 2000,
+            (_, Some(cell)) => *cell,
+            (_, None) => 1,
+        };
+        let bound = if let Some(&mut value) = inside.then(|| &mut cells[k]) { value } else { 2 };
+        let equal = inside.then(|| shared(&mut cells[k])) == Some(&7);
+        (tested, bound, u64::from(equal))
+    })?;
+    assert_eq!(found, (7 + 63, 7 + 126, 1));
+    Ok(())
+}
