@@ -7,7 +7,6 @@ mod library;
 mod panics;
 
 use std::cmp::Ordering;
-use std::fmt::Debug;
 
 use parloom::prelude::*;
 
@@ -23,33 +22,51 @@ macro_rules! launch {
 }
 use launch;
 
+/// For every input and expression: the input, the expression's text, and its values in a kernel and on the host.
+macro_rules! tabulate {
+    ($dev:expr, $inputs:expr, |$pattern:pat_param, $ty:ty| -> $cell:ty, $($expression:expr),* $(,)?) => {{
+        const NAMES: &[&str] = &[$(stringify!($expression)),*];
+
+        // The kernel has one store, in a loop. With one for each expression, Intel's compiler takes a minute.
+        #[portable]
+        fn cell($pattern: $ty, mut column: usize) -> $cell {
+            $(
+                if column == 0 {
+                    return $expression;
+                }
+                column = column.wrapping_sub(1);
+            )*
+            panic!("{column} columns past the last")
+        }
+
+        let (dev, inputs): (Device, Vec<$ty>) = ($dev, $inputs);
+        let from = crate::vector(&dev, "from", &inputs)?;
+        let mut to = Array::<$cell, 2>::zeros(&dev, "to", [inputs.len(), NAMES.len()])?;
+        parallel_for!(dev, "table", 0..from.len(), |i| {
+            for column in 0..to.shape()[1] {
+                to[[i, column]] = cell(from[i], column);
+            }
+        })?;
+        let places = inputs.into_iter().flat_map(|input| (0..NAMES.len()).map(move |column| (input, column)));
+        places.zip(to.to_vec()?).map(|((input, column), found)| (input, NAMES[column], found, cell(input, column)))
+    }};
+}
+use tabulate;
+
 /// Asserts that each expression has the same value in a kernel as on the host, for every input.
 ///
 /// The expressions come in groups, each with the function that turns its values into a `u64` and a flag.
 macro_rules! agree {
     ($inputs:expr, |$pattern:pat_param, $ty:ty| $($encode:ident: [$($expression:expr),* $(,)?])*) => {{
-        const NAMES: &[&str] = &[$($(stringify!($expression)),*),*];
-
-        #[portable]
-        fn table($pattern: $ty) -> [(u64, bool); NAMES.len()] {
-            [$($($encode($expression)),*),*]
-        }
-
-        let inputs: Vec<$ty> = $inputs;
-        let found = super::launch!(table, &inputs);
-        for (input, found) in inputs.iter().zip(found) {
-            super::assert_rows(NAMES, input, &found, &table(*input));
+        let cells = crate::numbers::tabulate!(
+            Device::from_env()?, $inputs, |$pattern, $ty| -> (u64, bool), $($($encode($expression)),*),*
+        );
+        for (input, name, found, expected) in cells {
+            assert!(found == expected, "`{name}` of {input:?} is {found:x?}, not {expected:x?}");
         }
     }};
 }
 use agree;
-
-#[track_caller]
-fn assert_rows(names: &[&str], input: &dyn Debug, found: &[(u64, bool)], expected: &[(u64, bool)]) {
-    for ((name, found), expected) in names.iter().zip(found).zip(expected) {
-        assert!(found == expected, "`{name}` of {input:?} is {found:x?}, not {expected:x?}");
-    }
-}
 
 #[portable]
 fn integer<T: Number>(value: T) -> (u64, bool) {
