@@ -44,7 +44,7 @@ pub(super) fn binary(op: Binary, ty: Scalar, a: &str, b: &str) -> String {
     match op {
         Binary::Min if ty.is_float() => format!("fmin({a}, {b})"),
         Binary::Max if ty.is_float() => format!("fmax({a}, {b})"),
-        Binary::Rem if ty.is_float() => format!("fmod({a}, {b})"),
+        Binary::Rem if ty.is_float() => format!("pl_remainder({a}, {b})"),
         Binary::Min => format!("({b} < {a} ? {b} : {a})"),
         Binary::Max => format!("({b} > {a} ? {b} : {a})"),
         Binary::Add | Binary::Sub | Binary::Mul if ty.is_integer() && ty != wrapping_type(ty) => {

@@ -86,6 +86,8 @@ PL_FN f64 pl_ptx_add_f64(__global f64* cell, f64 value) {
 #define pl_bits_f64(x) as_ulong(x)
 #define pl_from_bits_f32(x) as_float((u32)(x))
 #define pl_from_bits_f64(x) as_double((u64)(x))
+// Intel's `fmod` can be wrong for a subnormal and itself. For an infinity `a - a` is the NaN that is wanted.
+#define pl_remainder(a, b) (fabs(a) == fabs(b) && (a) != 0 ? copysign((a) - (a), a) : fmod(a, b))
 #define pl_mul_high(a, b) mul_hi(a, b)
 #define pl_mul_high_u64(a, b) mul_hi((u64)(a), (u64)(b))
 #define pl_count_ones_u32(x) ((u32)popcount(x))

@@ -4,6 +4,7 @@ use parloom::Result;
 use parloom::prelude::*;
 
 use super::{agree, float, integer, launch, order, pairs, truth};
+use crate::noise;
 
 /// Special values, ties for rounding, and both sides of each integer type's limits.
 pub fn edges<T: Real>() -> Vec<T> {
@@ -43,6 +44,23 @@ macro_rules! floats {
 }
 
 floats!(f32_has_its_exact_methods f32 f64_has_its_exact_methods f64);
+
+/// OpenCL kernels have code of their own for operands of equal size, which Intel's `fmod` can get wrong.
+#[test]
+fn a_remainder_is_exact_where_the_divisor_goes_in_evenly() -> Result<()> {
+    fn operands<T: Real>() -> Vec<(T, T)> {
+        let least = T::ZERO.next_up();
+        let scales = std::iter::successors(Some(least), |scale| Some(*scale + *scale)).take(60);
+        let sizes = scales.flat_map(|scale| noise(4, 1000).map(move |digits| scale * (digits + 1).cast()));
+        let multiples = [1.0, -1.0, 2.0, -3.0, 2.5].map(T::from_f64);
+        let signed = sizes.chain(edges()).flat_map(|size| [size, -size]);
+        signed.flat_map(|divisor| multiples.map(|multiple| (divisor * multiple, divisor))).collect()
+    }
+
+    agree!(operands(), |(a, b), (f32, f32)| float: [a % b, a % a, a.rem_euclid(b)]);
+    agree!(operands(), |(a, b), (f64, f64)| float: [a % b, a % a, a.rem_euclid(b)]);
+    Ok(())
+}
 
 #[test]
 fn a_cast_to_an_integer_saturates() -> Result<()> {

@@ -75,6 +75,20 @@ widths! {
     i64_fails_as_in_rust i64, u64_fails_as_in_rust u64;
 }
 
+/// The table above takes the host's word for what panics. Here the answer is fixed.
+#[test]
+fn the_least_integer_has_no_absolute_value_under_overflow_checks() -> Result<()> {
+    let dev = Device::from_env()?;
+    let size = |n: i8| parallel_reduce!(dev, "size", 0..33, Min, |_| n.abs());
+    assert_eq!(size(i8::MIN + 1)?, i8::MAX);
+    if cfg!(debug_assertions) {
+        assert_error(size(i8::MIN), ErrorKind::KernelPanic, &["`size`", "overflow"]);
+    } else {
+        assert_eq!(size(i8::MIN)?, i8::MIN);
+    }
+    Ok(())
+}
+
 #[test]
 fn a_method_that_fails_names_the_cause_and_the_line() -> Result<()> {
     let dev = Device::from_env()?;
