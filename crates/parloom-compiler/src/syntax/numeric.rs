@@ -108,6 +108,7 @@ pub enum FloatMethod {
     ToRadians,
     NextUp,
     NextDown,
+    TotalCmp,
     IsNan,
     IsFinite,
     IsInfinite,

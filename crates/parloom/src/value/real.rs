@@ -1,9 +1,10 @@
 //! The bound for code that is generic over floats.
 
+use std::cmp::Ordering;
 use std::ops::Neg;
 
 use super::number::{Number, forward};
-use crate::kernel::numeric::{FloatMethods, SignedMethods};
+use crate::kernel::numeric::{FloatMethods, SignedMethods, TotalOrder};
 
 macro_rules! real {
     (limits { $($limit:ident)* } constants { $($constant:ident)* } $($method:ident $arguments:tt -> $output:ty;)*) => {
@@ -24,7 +25,7 @@ macro_rules! real {
         /// assert!((gaussian(0.0_f32) - 0.398_942_3).abs() < f32::EPSILON);
         /// ```
         #[diagnostic::on_unimplemented(message = "`{Self}` is not `f32` or `f64`")]
-        pub trait Real: Number + Neg<Output = Self> + FloatMethods + SignedMethods {
+        pub trait Real: Number + Neg<Output = Self> + FloatMethods + SignedMethods + TotalOrder {
             $(
                 #[doc = concat!("As [`f64::", stringify!($limit), "`].")]
                 const $limit: Self;
@@ -36,6 +37,9 @@ macro_rules! real {
 
             /// The nearest value to `value`. Generic code writes its constants with this.
             fn from_f64(value: f64) -> Self;
+
+            /// As [`f64::total_cmp`].
+            fn total_cmp(&self, other: &Self) -> Ordering;
 
             $(
                 #[doc = concat!("As [`f64::", stringify!($method), "`].")]
@@ -51,6 +55,11 @@ macro_rules! real {
             #[inline(always)]
             fn from_f64(value: f64) -> Self {
                 value as $float
+            }
+
+            #[inline(always)]
+            fn total_cmp(&self, other: &Self) -> Ordering {
+                Self::total_cmp(self, other)
             }
 
             forward! { $($methods)* }

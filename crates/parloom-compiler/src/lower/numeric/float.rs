@@ -3,7 +3,7 @@
 use crate::ir::{Binary, Compare, Math, Operand};
 use crate::lower::{Lowered, Lowering, Value};
 use crate::scalar::{Constant, Scalar};
-use crate::syntax::{Arithmetic, FloatMethod};
+use crate::syntax::{Arithmetic, FloatMethod, Member};
 
 /// A constant of type `ty`, from its value in each float type.
 fn constant(ty: Scalar, single: f32, double: f64) -> Operand {
@@ -51,6 +51,7 @@ impl Lowering<'_> {
             }
             FloatMethod::NextUp => self.next_float(this, 0),
             FloatMethod::NextDown => self.next_float(this, sign),
+            FloatMethod::TotalCmp => return self.total_order(this, operands[1]),
             FloatMethod::IsNan => self.compare(Compare::Ne, this, this),
             FloatMethod::IsFinite | FloatMethod::IsInfinite => {
                 let op = if matches!(method, FloatMethod::IsFinite) { Compare::Lt } else { Compare::Eq };
@@ -97,6 +98,22 @@ impl Lowering<'_> {
         let (halves, finite) =
             (self.binary(Binary::Add, half_a, half_b), self.size_within(sum, 0..Patterns::of(ty).infinity));
         self.select(finite, mean, halves)
+    }
+
+    /// An `Ordering`. A float is a sign and a magnitude, so two that are negative come in the reverse order of their bits.
+    fn total_order(&mut self, a: Operand, b: Operand) -> Value {
+        let [a, b] = [a, b].map(|float| {
+            let bits = self.unsigned_bits(float);
+            self.cast(bits, self.tables.type_of(bits).signed())
+        });
+        let [above, below] = [Compare::Gt, Compare::Lt].map(|op| {
+            let holds = self.compare(op, a, b);
+            self.cast(holds, Scalar::I8)
+        });
+        let (forward, reverse) = (self.binary(Binary::Sub, above, below), self.binary(Binary::Sub, below, above));
+        let shared = self.binary(Binary::And, a, b);
+        let both_negative = self.below_zero(shared);
+        Value::Record(vec![(Member::Tag, Value::Scalar(self.select(both_negative, reverse, forward)))])
     }
 
     /// Whether the bits of the magnitude lie in a range. Unlike a comparison of floats, this sees subnormals on a

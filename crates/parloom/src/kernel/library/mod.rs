@@ -17,6 +17,6 @@ pub mod traits {
     pub use super::functions::{BoolMethods as _, Duplicate as _, Functions as _};
     pub use super::iterator::{Adaptors as _, Consumers as _, Iterable as _};
     pub use super::option::{NestedOptionMethods as _, OptionMethods as _, OptionalReferenceMethods as _};
-    pub use super::ordering::{Comparisons as _, DoubleOrder as _, OrderingMethods as _, SingleOrder as _};
+    pub use super::ordering::{Comparisons as _, OrderingMethods as _};
     pub use super::range::{InclusiveRangeMethods as _, RangeBuiltins as _, RangeMethods as _};
 }

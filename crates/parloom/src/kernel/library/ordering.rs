@@ -25,21 +25,6 @@ impl<T: Primitive + PartialOrd + Copy> T {
     }
 }
 
-macro_rules! total_orders {
-    ($($name:ident $float:ident $signed:ident)*) => {$(
-        #[extension($name)]
-        impl $float {
-            fn total_cmp(&self, other: &Self) -> Ordering {
-                // A float is a sign and a magnitude, so two that are negative come in the reverse order of their bits.
-                let (a, b) = (self.to_bits() as $signed, other.to_bits() as $signed);
-                if a & b < 0 { b.cmp(&a) } else { a.cmp(&b) }
-            }
-        }
-    )*};
-}
-
-total_orders!(SingleOrder f32 i32 DoubleOrder f64 i64);
-
 #[extension(OrderingMethods: Sized)]
 impl Ordering {
     fn is_eq(self) -> bool {

@@ -1,11 +1,15 @@
 //! The twins of the floats' methods.
 
+use std::cmp::Ordering;
+
 use parloom_compiler::ir::Math;
-use parloom_compiler::syntax::FloatMethod;
 use parloom_compiler::syntax::Numeric::{self, Bitcast, Cast, Float};
+use parloom_compiler::syntax::{Builtin, FloatMethod};
 
 use super::number::Encoding;
 use super::twins::twins;
+use crate::backend::Context;
+use crate::kernel::{Called, builtins};
 use crate::value::Real;
 
 twins!(FloatMethods: Sized for [f32 f64] {
@@ -64,3 +68,22 @@ twins!(FloatBitMethods: Encoding for [f32 f64] {
     __portable_to_bits to_bits(self) -> Self::Unsigned = Bitcast(T::SCALAR.unsigned());
     __portable_from_bits from_bits(bits: Self::Unsigned) -> Self = Bitcast(T::SCALAR);
 });
+
+builtins!(TotalCmp = Builtin::Numeric(Float(FloatMethod::TotalCmp)););
+
+pub trait TotalOrder {
+    fn __portable_total_cmp(&self, _: Context, other: &Self) -> Called<Ordering, TotalCmp>;
+}
+
+macro_rules! total_orders {
+    ($($float:ident)*) => {$(
+        impl TotalOrder for $float {
+            #[inline(always)]
+            fn __portable_total_cmp(&self, _: Context, other: &Self) -> Called<Ordering, TotalCmp> {
+                Called::new(self.total_cmp(other))
+            }
+        }
+    )*};
+}
+
+total_orders!(f32 f64);

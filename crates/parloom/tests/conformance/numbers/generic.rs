@@ -29,13 +29,14 @@ fn number_gives_operators_methods_and_constants() -> Result<()> {
 #[test]
 fn real_gives_methods_and_constants() -> Result<()> {
     #[portable]
-    fn of_any_real<T: Real>(x: T) -> [T; 7] {
-        [-x.abs(), T::sqrt(x * x), x.signum(), x * T::PI, T::from_f64(0.1), T::EPSILON, T::NEG_INFINITY]
+    fn of_any_real<T: Real>(x: T) -> [T; 8] {
+        let order = (x.total_cmp(&T::ZERO) as i8 * 10 + T::ONE.partial_cmp(&x).unwrap() as i8).cast();
+        [order, -x.abs(), T::sqrt(x * x), x.signum(), x * T::PI, T::from_f64(0.1), T::EPSILON, T::NEG_INFINITY]
     }
 
     let (single, double) = (-2.0 * std::f32::consts::PI, -2.0 * std::f64::consts::PI);
-    assert_eq!(launch!(of_any_real, &[-2.0]), [[-2.0, 2.0, -1.0, single, 0.1, f32::EPSILON, f32::NEG_INFINITY]]);
-    assert_eq!(launch!(of_any_real, &[-2.0]), [[-2.0, 2.0, -1.0, double, 0.1, f64::EPSILON, f64::NEG_INFINITY]]);
+    assert_eq!(launch!(of_any_real, &[-2.0]), [[-9.0, -2.0, 2.0, -1.0, single, 0.1, f32::EPSILON, f32::NEG_INFINITY]]);
+    assert_eq!(launch!(of_any_real, &[-2.0]), [[-9.0, -2.0, 2.0, -1.0, double, 0.1, f64::EPSILON, f64::NEG_INFINITY]]);
     Ok(())
 }
 
