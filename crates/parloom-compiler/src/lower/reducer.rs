@@ -4,7 +4,7 @@ use super::space::Points;
 use super::{Lowered, Lowering, Value};
 use crate::ir::{Binary, Compare, Fold, FoldOp, Operand, ValueId, accumulator_identity};
 use crate::scalar::Scalar;
-use crate::syntax::Reducer;
+use crate::syntax::{Member, Reducer};
 
 /// What turns a position back into an index.
 pub(super) struct Shape {
@@ -21,7 +21,18 @@ pub(super) fn folds(reducer: Reducer) -> Vec<Fold> {
         Reducer::Min(ty) => vec![Fold { op: FoldOp::Min, ty }],
         Reducer::Max(ty) => vec![Fold { op: FoldOp::Max, ty }],
         Reducer::MinLoc(ty) => vec![Fold { op: FoldOp::MinLoc, ty }],
-        Reducer::Tuple(parts) => parts.iter().copied().flat_map(folds).collect(),
+        Reducer::Tuple(_) | Reducer::Record(_) => {
+            parts(reducer).into_iter().flat_map(|(_, part)| folds(part)).collect()
+        }
+    }
+}
+
+/// The reducer of each field, in the accumulator's order. A reducer of scalars has none.
+fn parts(reducer: Reducer) -> Vec<(Member, Reducer)> {
+    match reducer {
+        Reducer::Tuple(parts) => (0..).map(Member::Index).zip(parts.iter().copied()).collect(),
+        Reducer::Record(parts) => parts.to_vec(),
+        Reducer::Sum(_) | Reducer::Min(_) | Reducer::Max(_) | Reducer::MinLoc(_) => Vec::new(),
     }
 }
 
@@ -31,8 +42,9 @@ fn next(accumulator: &mut impl Iterator<Item = ValueId>) -> Operand {
 
 /// The value that one iteration turned into `accumulator`.
 pub(super) fn contributed(reducer: Reducer, accumulator: &mut impl Iterator<Item = ValueId>) -> Value {
-    if let Reducer::Tuple(parts) = reducer {
-        return Value::tuple(parts.iter().map(|part| contributed(*part, accumulator)));
+    if let Reducer::Tuple(_) | Reducer::Record(_) = reducer {
+        let fields = parts(reducer).into_iter().map(|(member, part)| (member, contributed(part, accumulator)));
+        return Value::Record(fields.collect());
     }
     let value = next(accumulator);
     if let Reducer::MinLoc(_) = reducer {
@@ -49,9 +61,15 @@ impl Lowering<'_> {
     /// The accumulator of one iteration's value.
     pub(super) fn contribution(&self, reducer: Reducer, value: &Value, position: ValueId) -> Lowered<Vec<Operand>> {
         let mut accumulator = Vec::new();
-        for (fold, scalar) in folds(reducer).into_iter().zip(self.data(value)?) {
-            accumulator.push(scalar);
-            accumulator.extend((fold.op == FoldOp::MinLoc).then_some(Operand::Value(position)));
+        match reducer {
+            Reducer::Tuple(_) | Reducer::Record(_) => {
+                for (member, part) in parts(reducer) {
+                    let Some(field) = value.field(member) else { return self.untranslatable() };
+                    accumulator.extend(self.contribution(part, field, position)?);
+                }
+            }
+            Reducer::MinLoc(_) => accumulator.extend(self.data(value)?.into_iter().chain([Operand::Value(position)])),
+            Reducer::Sum(_) | Reducer::Min(_) | Reducer::Max(_) => accumulator.extend(self.data(value)?),
         }
         Ok(accumulator)
     }
@@ -64,7 +82,12 @@ impl Lowering<'_> {
         shape: &Shape,
     ) -> Value {
         match reducer {
-            Reducer::Tuple(parts) => Value::tuple(parts.iter().map(|part| self.finish(*part, accumulator, shape))),
+            Reducer::Tuple(_) | Reducer::Record(_) => Value::Record(
+                parts(reducer)
+                    .into_iter()
+                    .map(|(member, part)| (member, self.finish(part, accumulator, shape)))
+                    .collect(),
+            ),
             Reducer::MinLoc(_) => {
                 let (value, position) = (next(accumulator), next(accumulator));
                 let found = self.compare(Compare::Ne, position, Operand::integer(Scalar::U64, -1));

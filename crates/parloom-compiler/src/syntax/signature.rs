@@ -28,6 +28,8 @@ pub enum Reducer {
     Max(Scalar),
     MinLoc(Scalar),
     Tuple(&'static [Reducer]),
+    /// One for each field of a struct.
+    Record(&'static [(Member, Reducer)]),
 }
 
 /// Inputs: the start and the length of each counter, each followed by what its variant adds.

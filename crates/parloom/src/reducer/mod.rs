@@ -104,8 +104,7 @@ macro_rules! reducers {
 
                 #[inline(always)]
                 fn extend(earlier: T, value: T, position: u64) -> T {
-                    let later = Self::combine(earlier, value);
-                    if matches!(FoldOp::$name, FoldOp::Sum) { later } else { blended(later, position) }
+                    blended(Self::combine(earlier, value), position)
                 }
             }
 
@@ -123,7 +122,7 @@ macro_rules! reducers {
 
 reducers! {
     /// Adds the values. Integers wrap. As in Rust, the sum of no floats is `-0.0`.
-    Sum |a, b| a.sum_with(b);
+    Sum;
     /// The least value. NaNs are passed over, and with nothing else the result is infinity, or an integer type's `MAX`.
     /// `-0.0` counts as less than `0.0`.
     Min |a, b| unless_tied(if b < a { b } else { a }, a, b, |a, b| a | b);
@@ -132,6 +131,63 @@ reducers! {
     Max |a, b| unless_tied(if b > a { b } else { a }, a, b, |a, b| a & b);
     /// The least value and the first index that has it, or `None` where there is no value but NaN.
     MinLoc;
+}
+
+/// What [`Sum`] adds. It has one `impl` for them all, so that rustc can infer a value's type from the total's.
+#[diagnostic::on_unimplemented(
+    message = "`Sum` cannot combine values of type `{Self}`",
+    note = "the reducers take primitive numbers, and a tuple of reducers takes a tuple of values"
+)]
+pub trait Summand: Accumulator {
+    const SUM: syntax::Reducer;
+
+    fn nothing() -> Self;
+
+    fn plus(self, other: Self) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Number> Summand for T {
+    const SUM: syntax::Reducer = syntax::Reducer::Sum(T::SCALAR);
+
+    #[inline(always)]
+    fn nothing() -> T {
+        identity(FoldOp::Sum)
+    }
+
+    #[inline(always)]
+    fn plus(self, other: T) -> T {
+        self.sum_with(other)
+    }
+}
+
+impl<T: Summand> Folds<T> for Sum {
+    type Accumulator = T;
+    const KIND: syntax::Reducer = T::SUM;
+
+    #[inline(always)]
+    fn empty() -> T {
+        T::nothing()
+    }
+
+    #[inline(always)]
+    fn lift(value: T, _: u64) -> T {
+        value
+    }
+
+    #[inline(always)]
+    fn combine(earlier: T, later: T) -> T {
+        earlier.plus(later)
+    }
+}
+
+impl<T: Summand, I> Reducer<T, I> for Sum {
+    type Output = T;
+
+    #[inline(always)]
+    fn finish(accumulator: T, _: &impl Fn(u64) -> I) -> T {
+        accumulator
+    }
 }
 
 impl<T: Number> Folds<T> for MinLoc {

@@ -80,26 +80,51 @@ pub fn iterable<I: Iterable>(items: I) -> I {
     items
 }
 
+/// What `sum` and `product` can give.
+#[diagnostic::on_unimplemented(message = "`{Self}` is not a number", note = "use `fold`")]
+pub trait Total {
+    fn __sum() -> Callee;
+    fn __product() -> Callee;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Number> Total for T {
+    fn __sum() -> Callee {
+        Callee::Builtin(Builtin::Iteration(Iteration::Sum(T::SCALAR)))
+    }
+
+    fn __product() -> Callee {
+        Callee::Builtin(Builtin::Iteration(Iteration::Product(T::SCALAR)))
+    }
+}
+
+/// What they can take. No user can write the `impl Sum` between one of these and a [`Total`].
+#[diagnostic::on_unimplemented(message = "`{Self}` is not a number", note = "use `fold`")]
+pub trait Term {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Primitive> Term for T {}
+
 mod of {
-    use super::{Builtin, Callee, Describe, Iteration, Number};
+    use super::{Builtin, Callee, Describe, Iteration, Total};
 
     macro_rules! iterations {
-        ($($name:ident)*; $($typed:ident)*) => {
+        ($($name:ident)*; $($typed:ident $describe:ident)*) => {
             crate::kernel::builtins!($($name = Builtin::Iteration(Iteration::$name);)*);
 
             $(
                 pub struct $typed<T>(T);
 
-                impl<T: Number> Describe for $typed<T> {
+                impl<T: Total> Describe for $typed<T> {
                     fn callee() -> Callee {
-                        Callee::Builtin(Builtin::Iteration(Iteration::$typed(T::SCALAR)))
+                        T::$describe()
                     }
                 }
             )*
         };
     }
 
-    iterations!(IntoIter Rev StepBy Skip Take Enumerate Zip Copied Map Filter Reduce; Sum Product);
+    iterations!(IntoIter Rev StepBy Skip Take Enumerate Zip Copied Map Filter Reduce; Sum __sum Product __product);
 }
 
 /// Every iterator has these, so that a bound that fails gives its own message.
@@ -198,17 +223,17 @@ pub trait Adaptors: Iterator + Sized {
     }
 
     #[inline(always)]
-    fn __portable_sum<S: Number + iter::Sum<Self::Item>>(self, _: Context) -> Called<S, of::Sum<S>>
+    fn __portable_sum<S: Total + iter::Sum<Self::Item>>(self, _: Context) -> Called<S, of::Sum<S>>
     where
-        Self: Sequence<Item: Primitive>,
+        Self: Sequence<Item: Term>,
     {
         Called::new(self.sum())
     }
 
     #[inline(always)]
-    fn __portable_product<P: Number + iter::Product<Self::Item>>(self, _: Context) -> Called<P, of::Product<P>>
+    fn __portable_product<P: Total + iter::Product<Self::Item>>(self, _: Context) -> Called<P, of::Product<P>>
     where
-        Self: Sequence<Item: Primitive>,
+        Self: Sequence<Item: Term>,
     {
         Called::new(self.product())
     }

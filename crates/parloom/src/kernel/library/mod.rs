@@ -10,6 +10,8 @@ mod ordering;
 mod range;
 
 pub use iterator::iterable;
+#[cfg(feature = "num-complex")]
+pub(crate) use iterator::{Term, Total};
 
 /// What a kernel's host code has in scope.
 pub mod traits {

@@ -89,7 +89,7 @@ fn matches_choose_the_first_arm_that_fits() -> Result<()> {
     const SPECIAL: i32 = 17;
 
     #[portable]
-    fn half(n: i32) -> Option<i32> {
+    fn halved(n: i32) -> Option<i32> {
         if n % 2 == 0 { Some(n / 2) } else { None }
     }
 
@@ -103,14 +103,14 @@ fn matches_choose_the_first_arm_that_fits() -> Result<()> {
             20.. => 3,
             _ => return [-1; 3],
         };
-        let pair = match (half(n), n > 2, [n % 3, 1]) {
+        let pair = match (halved(n), n > 2, [n % 3, 1]) {
             (Some(0), _, _) => 10,
             (Some(h), true, [0, one]) => h + one,
             (None, false, _) => 30,
             _ => 40,
         };
         let (mut rest, mut twos) = (n.abs() + 1, 0);
-        while let Some(next) = half(rest) {
+        while let Some(next) = halved(rest) {
             (rest, twos) = (next, twos + 1);
         }
         [kind, pair, twos]

@@ -106,18 +106,18 @@ fn a_captured_enum_keeps_its_variant() -> Result<()> {
 #[test]
 fn options_have_their_methods() -> Result<()> {
     #[portable]
-    fn half(n: i32) -> Option<i32> {
+    fn halved(n: i32) -> Option<i32> {
         (n % 2 == 0).then_some(n / 2)
     }
 
     #[portable]
     fn quarter(n: i32) -> Option<i32> {
-        half(half(n)?)
+        halved(halved(n)?)
     }
 
     #[portable]
     fn all((m, n): (i32, i32)) -> ([i32; 17], [bool; 5]) {
-        let (a, b, mut calls) = (half(m), quarter(n), 0);
+        let (a, b, mut calls) = (halved(m), quarter(n), 0);
         let mut slot = a;
         if let Some(value) = slot.as_mut() {
             *value += 100;
@@ -129,7 +129,7 @@ fn options_have_their_methods() -> Result<()> {
         };
         let options = [
             a.map(i32::abs),
-            a.and_then(half),
+            a.and_then(halved),
             a.and(b),
             a.or(b),
             a.xor(b),
@@ -137,7 +137,7 @@ fn options_have_their_methods() -> Result<()> {
             a.filter(|value| *value > 1),
             a.zip(b).map(|(a, b)| a * 10 + b),
             a.as_ref().copied(),
-            a.map(half).flatten(),
+            a.map(halved).flatten(),
             (m > n).then(|| count() + 50),
             taken,
             replaced,

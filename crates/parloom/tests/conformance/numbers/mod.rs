@@ -1,7 +1,9 @@
 //! Numbers' methods, operators and casts. Each table of expressions is evaluated in a kernel and by plain Rust.
 
+mod complex;
 mod floats;
 mod generic;
+mod halves;
 mod integers;
 mod library;
 mod panics;
