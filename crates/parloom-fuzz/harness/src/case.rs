@@ -2,6 +2,8 @@
 
 use std::fmt::Debug;
 
+use fastrand::Rng;
+
 use crate::output::{Float, Output, Values};
 use crate::sample::Sampler;
 
@@ -38,6 +40,22 @@ impl Case {
     /// Values that any iteration may read.
     pub fn table<T>(&mut self, len: usize, draw: fn(&mut Sampler) -> T) -> Vec<T> {
         (0..len).map(|_| draw(&mut self.shared)).collect()
+    }
+
+    /// A different index below twice the number of iterations for each, in no order.
+    pub fn unique_indices(&mut self) -> Vec<u32> {
+        let (mut all, mut rng) = (Vec::from_iter(0..2 * self.rows() as u32), Rng::with_seed(self.shared.u64()));
+        rng.shuffle(&mut all);
+        all.split_off(self.rows())
+    }
+
+    /// The offsets of a row of up to three entries for each iteration.
+    pub fn offsets(&mut self) -> Vec<u32> {
+        let mut offsets = vec![0];
+        for row in 0..self.rows() {
+            offsets.push(offsets[row] + self.shared.u32() % 4);
+        }
+        offsets
     }
 
     /// The source of captured values.

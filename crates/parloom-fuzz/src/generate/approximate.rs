@@ -7,10 +7,11 @@ use super::types::FLOATS;
 
 /// The names, the limit in ULP, the magnitude below which the limit is absolute, and a template as in the rules.
 ///
-/// Each limit is the OpenCL specification's, which is the loosest of the devices', plus 2 for the host's own error.
-const ROWS: [(&str, u32, f64, &str); 15] = [
+/// Each limit is the OpenCL specification's, which is the loosest of the devices', plus 2 for the host's own error, or
+/// that of `docs/numbers.md` where it is lower.
+const ROWS: [(&str, u32, f64, &str); 16] = [
     ("maths.cbrt", 4, 0.0, "`T`.@()"),
-    ("maths.exp maths.exp2 maths.exp_m1 maths.ln maths.log2 maths.log10", 5, 0.0, "`T`.@()"),
+    ("maths.exp maths.exp2 maths.exp_m1 maths.ln maths.log2 maths.log10", 4, 0.0, "`T`.@()"),
     ("maths.ln_1p", 4, 0.0, "`T`.@()"),
     ("maths.sin maths.cos maths.asin maths.acos maths.sinh maths.cosh", 6, 0.0, "`T`.@()"),
     ("maths.tan maths.atan maths.tanh", 7, 0.0, "`T`.@()"),
@@ -22,8 +23,9 @@ const ROWS: [(&str, u32, f64, &str); 15] = [
     // Formulas over other functions, which cancel near zero.
     ("maths.atanh", 16, 1.0, "`T`.@()"),
     // Rust's own overflow above half of the greatest float.
-    ("maths.asinh maths.acosh", 16, 1.0, "(`T` / 4.0).@()"),
-    ("maths.log", 16, 0.0, "`T`.@(`T`)"),
+    ("maths.asinh", 8, 0.0, "(`T` / 4.0).@()"),
+    ("maths.acosh", 16, 1.0, "(`T` / 4.0).@()"),
+    ("maths.log", 8, 0.0, "`T`.@(`T`)"),
     ("maths.sin_cos", 6, 0.0, "`T`.@().1"),
     ("special.erf special.erfc special.gamma", 18, 0.0, "math::@(`T`)"),
     // OpenCL sets no limit, and the function has zeros.

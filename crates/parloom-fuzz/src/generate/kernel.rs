@@ -48,6 +48,30 @@ pub(super) const CAPTURES: &[Form<(), ()>] = &[
         g.declare_as(&name, &format!("{name}[i]"), &ty, Access::Write);
         Some(())
     }),
+    form("irregular.unique", 1, |g, ()| {
+        let (to, (name, ty)) = (g.fresh("to"), g.shared_array("2 * n"));
+        g.before.push(format!("let {to} = UniqueIndices::from_slice(dev, \"{to}\", &case.unique_indices())?;"));
+        g.declare_as(&name, &format!("{name}[{to}[i]]"), &ty, Access::Write);
+        Some(())
+    }),
+    form("irregular.unsafe_view", 1, |g, ()| {
+        let (view, (name, ty)) = (g.fresh(WRITTEN_ARRAY), g.shared_array("2 * n"));
+        g.before.push(format!("let mut {view} = unsafe {{ {name}.assume_disjoint() }};"));
+        g.declare_as(&view, &format!("{view}[i ^ 1]"), &ty, Access::Write);
+        Some(())
+    }),
+];
+
+/// What may end a kernel's body.
+pub(super) const ENDINGS: &[Form<()>] = &[
+    form("", 6, |_, ()| Some(String::new())),
+    form("irregular.offsets", 1, |g, ()| {
+        let (rows, (name, ty)) = (g.fresh("rows"), g.shared_array("3 * n"));
+        g.before.push(format!("let {rows} = Offsets::from_slice(dev, \"{rows}\", &case.offsets())?;"));
+        g.fuel = 3;
+        let value = g.expression(&ty);
+        Some(format!("for k in {rows}.row(i) {{\nif k % 3 != 1 {{\n{name}[k] = {value};\n}}\n}}\n"))
+    }),
 ];
 
 /// A space, the pattern and type of its index, and the statement that makes `i` count the iterations from zero.
@@ -59,6 +83,9 @@ pub(super) const SPACES: &[Form<(), Space>] = &[
     form("space.range", 6, |_, ()| Some(PLAIN_SPACE)),
     form("space.signed", 1, |_, ()| Some(["-3..=n as i32 - 4", "at", "i32", "let i = (at + 3) as usize;\n"])),
     form("space.box", 1, |_, ()| Some(["[0..n / 3, 0..3]", "[y, x]", "[usize; 2]", "let i = y * 3 + x;\n"])),
+    form("space.stepped", 1, |_, ()| Some(["(1..3 * n).step_by(3)", "at", "usize", "let i = at / 3;\n"])),
+    form("space.reversed", 1, |_, ()| Some(["(0..n).rev()", "at", "usize", "let i = n - 1 - at;\n"])),
+    form("space.checkerboard", 1, |_, ()| Some(["Checkerboard::new([0..n, 0..2], 1)", "[i, _]", "[usize; 2]", ""])),
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -183,7 +210,16 @@ impl Generator {
                 columns += 1;
             }
         }
-        (body, columns.max(1))
+        (body + &self.choose(ENDINGS, &()).unwrap_or_default(), columns.max(1))
+    }
+
+    /// A written array whose elements belong to no row in particular, so drawing a row again leaves them alone.
+    fn shared_array(&mut self, len: &str) -> (String, Ty) {
+        let (name, ty) = (self.fresh(WRITTEN_ARRAY), self.type_where(Ty::is_storable));
+        let values = format!("case.table({len}, |r| {})", sample(&ty));
+        self.before.push(allocation(&format!("mut {name}"), &format!("[{len}]"), &values));
+        self.after.push(format!("case.exact(\"{name}\", {name}.to_vec()?);"));
+        (name, ty)
     }
 
     fn approximation_of_few_operations(&mut self) -> Option<String> {

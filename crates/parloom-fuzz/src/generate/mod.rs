@@ -50,6 +50,7 @@ pub fn constructs() -> BTreeSet<&'static str> {
         names(iterator::ADAPTORS),
         names(kernel::HOMES),
         names(kernel::CAPTURES),
+        names(kernel::ENDINGS),
         names(kernel::LAUNCHES),
         names(kernel::REDUCERS),
         names(kernel::SPACES),

@@ -41,6 +41,12 @@ impl<T: Copy, const N: usize> Array<T, N> {
     pub fn view_mut(&mut self) -> ViewMut<'_, T, N> {
         Shaped { elements: &mut self.elements, shape: self.shape }
     }
+
+    /// # Safety
+    /// It has no conditions, and is `unsafe` only because parloom's is.
+    pub unsafe fn assume_disjoint(&mut self) -> ViewMut<'_, T, N> {
+        self.view_mut()
+    }
 }
 
 impl<Elements, const N: usize> Shaped<Elements, N> {

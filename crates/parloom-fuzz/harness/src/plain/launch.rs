@@ -1,6 +1,7 @@
 //! Launches as loops, in which an iteration's panic is noted and the rest go on.
 
 use std::cell::RefCell;
+use std::iter::{Rev, StepBy};
 use std::ops::{Range, RangeInclusive};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -49,8 +50,8 @@ pub trait Space {
 }
 
 macro_rules! ranges {
-    ($($range:ident)*) => {$(
-        impl<I> Space for $range<I> where Self: Iterator<Item = I> {
+    ($($range:ty),*) => {$(
+        impl<I> Space for $range where Self: Iterator<Item = I> {
             type Index = I;
 
             fn indices(self) -> Vec<I> {
@@ -60,7 +61,7 @@ macro_rules! ranges {
     )*};
 }
 
-ranges!(Range RangeInclusive);
+ranges!(Range<I>, RangeInclusive<I>, StepBy<Range<I>>, Rev<Range<I>>);
 
 impl Space for [Range<usize>; 2] {
     type Index = [usize; 2];

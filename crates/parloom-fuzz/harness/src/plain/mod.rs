@@ -1,10 +1,12 @@
 //! Stand-ins for parloom's names, in plain sequential Rust. Nothing here uses parloom.
 
 mod array;
+mod irregular;
 mod launch;
 mod number;
 
 pub use array::{Array, View, ViewMut};
+pub use irregular::{Checkerboard, Offsets, UniqueIndices};
 pub use launch::{Device, Max, Min, MinLoc, Panic, Reducer, Space, Sum};
 pub use number::{Number, Real, math};
 
