@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::analysis::affine::{Affine, Interval, Var};
 use crate::analysis::bounds::Fact;
-use crate::analysis::lookups::Link;
+use crate::analysis::lookups::{Link, Relation};
 use crate::analysis::ranges::Ranges;
 use crate::ir::{Access, InputId, ViewId, ViewKind};
 use crate::refusal::Location;
@@ -49,6 +49,8 @@ impl Touch<'_> {
         (self.view, self.region, &self.tokens) == (other.view, other.region, &other.tokens)
             && same_forms(&self.indices, &other.indices)
             && same_forms(&self.equations, &other.equations)
+            && self.links.len() == other.links.len()
+            && self.links.iter().zip(&other.links).all(|(a, b)| a.position.same(&b.position))
             && self.by_rows.iter().zip(&other.by_rows).all(same_rows)
             && self.ranges.values().zip(other.ranges.values()).all(|(a, b)| a.low.same(b.low) && a.high.same(b.high))
     }
@@ -73,7 +75,16 @@ impl Ranges<'_, '_> {
         let parallel = self.launch.vars().chain(region.iter().flat_map(Iterations::vars));
         let forms = indices.iter().chain(by_rows.iter().flatten()).chain(&equations);
         let mut vars: BTreeSet<_> = forms.flat_map(Affine::vars).chain(parallel).collect();
-        let links = self.lookups.links_behind(&mut vars);
+        let mut links = self.lookups.links_behind(&mut vars);
+        // A unique index may be looked up at an entry of a row, as in a cell list.
+        let at_entries: Vec<_> = (links.iter().filter(|link| link.relation == Relation::Unique))
+            .filter_map(|link| Some(Link { position: self.in_terms_of_an_entry(&link.position)?, ..link.clone() }))
+            .collect();
+        if !at_entries.is_empty() {
+            vars.extend(at_entries.iter().flat_map(|link| link.position.vars()));
+            links = self.lookups.links_behind(&mut vars);
+            links.extend(at_entries);
+        }
         let ranges = vars.into_iter().map(|var| (var, self.bounds.range(&self.bounds.form_of(var)))).collect();
         let tokens = access.indices.iter().map(|index| self.tokens.get(index).copied()).collect();
         let sources = indices.iter().chain(links.iter().map(|link| &link.position));

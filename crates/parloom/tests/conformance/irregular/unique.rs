@@ -130,3 +130,28 @@ fn lanes_scatter_into_scratch_only_through_unique_indices() -> Result<()> {
     assert_same(&a.to_vec()?, (0..70).chain(1..71));
     Ok(())
 }
+
+#[test]
+fn a_cell_owns_the_particles_that_its_list_names() -> Result<()> {
+    let (dev, sorted) = (Device::from_env()?, shuffled(40));
+    let order = UniqueIndices::from_slice(&dev, "order", &sorted)?;
+    let cells = Offsets::from_slice(&dev, "cells", &[0_u32, 7, 7, 30, 40])?;
+    let mut data = Array::<usize, 1>::zeros(&dev, "data", [40])?;
+    let overlapping = parallel_for!(dev, "overlapping", 0..cells.rows(), |cell| {
+        for k in cells.row(cell) {
+            data[order[k]] = data[order[k + 1]];
+        }
+    });
+    assert_race(overlapping, &data, "");
+    parallel_for!(dev, "cells", 0..cells.rows(), |cell| {
+        for k in cells.row(cell) {
+            data[order[k]] += cell;
+        }
+    })?;
+    parallel_for!(dev, "teams", Teams::new(cells.rows()), |team| {
+        team.for_each(cells.row(team.index()), |k| data[order[k]] += 10 * k as usize);
+    })?;
+    let (found, cell_of) = (data.to_vec()?, |k| [7, 7, 30].iter().filter(|start| k >= **start).count());
+    assert_same(&sorted.iter().map(|at| found[*at]).collect::<Vec<_>>(), (0..40).map(|k| 10 * k + cell_of(k)));
+    Ok(())
+}
