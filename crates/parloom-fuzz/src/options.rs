@@ -65,9 +65,6 @@ pub struct Selection {
     /// The number of kernels
     #[arg(long, default_value_t = 20, value_parser = value_parser!(u32).range(1..=10_000_000))]
     kernels: u32,
-    /// Constructs to generate although `unsupported.txt` lists them, or `*` for all
-    #[arg(long, value_name = "CONSTRUCTS", value_delimiter = ',', value_parser = construct)]
-    with: Vec<String>,
     /// Constructs to leave out, such as `int.pow,half,int.checked*`
     #[arg(long, value_name = "CONSTRUCTS", value_delimiter = ',', value_parser = construct)]
     without: Vec<String>,
@@ -75,7 +72,7 @@ pub struct Selection {
 
 impl Selection {
     pub fn omitted(&self) -> Arc<Omitted> {
-        Arc::new(Omitted::new(&self.with, &self.without))
+        Arc::new(Omitted::new(&self.without))
     }
 
     pub fn seeds(&self) -> Range<u64> {
@@ -106,5 +103,5 @@ pub struct Running {
 
 fn construct(name: &str) -> Result<String, &'static str> {
     let known = matches_any_construct(name);
-    known.then(|| name.to_owned()).ok_or("it is not a construct or a group; `count --with '*'` lists them")
+    known.then(|| name.to_owned()).ok_or("it is not a construct or a group; `count` lists them")
 }

@@ -20,7 +20,7 @@ pub const LIBRARY_MARK: &str = "// The items are in another crate.";
 pub(super) const WRITTEN_ARRAY: &str = "w";
 
 /// How many top-level statements a kernel may get. Most are short, because their faults are easier to find.
-const STATEMENTS: [usize; 5] = [1, 2, 2, 2, 5];
+const STATEMENTS: [usize; 5] = [1, 1, 1, 2, 5];
 /// The operations in each.
 const FUEL: u32 = 11;
 

@@ -214,7 +214,7 @@ mod tests {
     use super::*;
 
     fn all_but(without: &[&str]) -> Arc<Omitted> {
-        Arc::new(Omitted::new(&["*".into()], &without.iter().map(|name| name.to_string()).collect::<Vec<_>>()))
+        Arc::new(Omitted::new(&without.iter().map(|name| name.to_string()).collect::<Vec<_>>()))
     }
 
     #[test]
