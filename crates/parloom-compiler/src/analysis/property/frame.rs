@@ -74,8 +74,8 @@ impl Case {
 
 /// A kernel that only computes its indices, and those.
 fn empty_kernel(space: Space) -> (Kernel, Vec<Operand>) {
-    const EACH_INDEX: Reducer = Reducer::Tuple(&[Reducer::Sum(Scalar::I64); 3]);
-    let parallel = if space == Space::Teams { Parallel::For } else { Parallel::Reduce(EACH_INDEX) };
+    // A plain reducer yields every number of the body's value.
+    let parallel = if space == Space::Teams { Parallel::For } else { Parallel::Reduce(Reducer::Sum(Scalar::I64)) };
     let definition = Definition { function: &IDENTITY, resolved: Vec::new() };
     let kernel = lower(&Signature { parallel, space, captures: Vec::new(), definition }).expect("it breaks no rule");
     let team = vec![Operand::Value(kernel.axes[0].index)];
