@@ -20,10 +20,11 @@ const ROWS: [(&str, u32, f64, &str); 16] = [
     ("maths.powf", 18, 0.0, "`T`.@(`T`)"),
     // Rust leaves the order of the products open, and each rounds.
     ("maths.powi", 18, 0.0, "`T`.@(`i32` % 9)"),
-    // Formulas over other functions, which cancel near zero.
-    ("maths.atanh", 16, 1.0, "`T`.@()"),
+    // Rust's own loses digits near -1.
+    ("maths.atanh", 8, 0.0, "`T`.max(-0.9).@()"),
     // Rust's own overflow above half of the greatest float.
     ("maths.asinh", 8, 0.0, "(`T` / 4.0).@()"),
+    // Rust's own also loses digits near its zero.
     ("maths.acosh", 16, 1.0, "(`T` / 4.0).@()"),
     ("maths.log", 8, 0.0, "`T`.@(`T`)"),
     ("maths.sin_cos", 6, 0.0, "`T`.@().1"),

@@ -211,9 +211,10 @@ impl Ty {
         !self.contains(|ty| ty.variants().len() > 1 && !ty.is_fieldless_enum())
     }
 
-    /// Whether a kernel can apply `==` to it.
+    /// Whether a kernel can apply `==` to it, and to a tuple or array of it.
     pub fn has_equality(&self) -> bool {
         self.is_concrete()
+            && !self.contains(|ty| matches!(ty, Self::Half(_) | Self::Complex(_)))
             && !self.contains(|ty| matches!(ty, Self::Struct(_) | Self::Enum(_)) && !ty.parts().is_empty())
     }
 }
