@@ -47,6 +47,9 @@ pub(super) fn binary(op: Binary, ty: Scalar, a: &str, b: &str) -> String {
         Binary::Rem if ty.is_float() => format!("pl_remainder({a}, {b})"),
         Binary::Min => format!("({b} < {a} ? {b} : {a})"),
         Binary::Max => format!("({b} > {a} ? {b} : {a})"),
+        Binary::Add | Binary::Sub | Binary::Mul if ty.size() == 2 => {
+            format!("({name})pl_in_32_bits((u32){a} {} (u32){b})", symbol(op))
+        }
         Binary::Add | Binary::Sub | Binary::Mul if ty.is_integer() && ty != wrapping_type(ty) => {
             format!("({name})(({wide}){a} {} ({wide}){b})", symbol(op))
         }
@@ -147,6 +150,9 @@ impl Emitter<'_> {
             }
             Op::Cast(a) => match self.kernel.tables.type_of(a) {
                 from if from.is_float() && ty.is_integer() => saturating_cast(&self.operand(a), from, ty),
+                from if from.size() > 2 && ty.size() == 2 => {
+                    format!("({})pl_in_32_bits({})", c_type(ty), self.operand_as(a, Scalar::U32))
+                }
                 _ => self.operand_as(a, held),
             },
             Op::Bitcast(a) if ty.is_float() => format!("pl_from_bits_{}({})", c_type(ty), self.operand(a)),

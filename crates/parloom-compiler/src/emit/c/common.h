@@ -5,6 +5,16 @@
 #define pl_trailing_zeros_u32(x) pl_count_ones_u32(~(x) & ((x) - 1))
 #define pl_trailing_zeros_u64(x) pl_count_ones_u64(~(x) & ((x) - 1))
 
+// Keeps arithmetic from being narrowed to 16 bits, in which NVIDIA's compiler negates -32768 to +32768.
+#if defined(__CUDA_ARCH__) || defined(cl_nv_pragma_unroll)
+PL_FN u32 pl_in_32_bits(u32 x) {
+  __asm__("mov.b32 %0, %0;" : "+r"(x));
+  return x;
+}
+#else
+#define pl_in_32_bits(x) (x)
+#endif
+
 // x / d for x below 2^31, where `reciprocal` holds d's multiplier and above it the shift.
 PL_FN u32 pl_divide(u32 x, u64 reciprocal) { return (pl_mul_high(x, (u32)reciprocal) + x) >> (u32)(reciprocal >> 32); }
 

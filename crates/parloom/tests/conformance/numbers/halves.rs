@@ -49,14 +49,14 @@ macro_rules! halves {
             #[test]
             fn an_f32_is_rounded_alike_on_both_sides_of_every_tie() -> Result<()> {
                 #[portable]
-                fn narrowed(value: f32) -> [u16; 2] {
-                    [$half::from_f32(value).to_bits(), $half::from_f32(-value).to_bits()]
+                fn narrowed(value: f32) -> u16 {
+                    $half::from_f32(value).to_bits()
                 }
 
                 let near = ties().map(|tie| tie as f32).flat_map(|tie| [tie.next_down(), tie, tie.next_up()]);
                 let any = noise(5000, 1 << 31).map(|bits| f32::from_bits(bits as u32));
                 let special = [0.0, f32::MAX, f32::INFINITY, f32::NAN, f32::from_bits(0x7f80_0001), f32::from_bits(!0)];
-                let inputs: Vec<f32> = near.chain(any).chain(special).collect();
+                let inputs: Vec<f32> = near.chain(any).chain(special).flat_map(|value| [value, -value]).collect();
                 assert_same(&launch!(narrowed, &inputs), inputs.iter().copied().map(narrowed));
                 Ok(())
             }

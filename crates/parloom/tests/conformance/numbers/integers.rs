@@ -144,3 +144,22 @@ fn shifts_sums_and_remainders_keep_their_meaning_where_c_differs() -> Result<()>
     assert_eq!(launch!(traps, &[(3, 34, i32::MAX, 11, 7)]), [(12, false, [i32::MIN, -4, 4, -1, 3])]);
     Ok(())
 }
+
+#[test]
+fn the_least_i16_is_its_own_negation_however_that_is_spelt() -> Result<()> {
+    let dev = Device::from_env()?;
+    let least = crate::vector(&dev, "least", &[i16::MIN])?;
+    let found = parallel_reduce!(dev, "negations", 0..1, (Sum, Sum, Sum, Sum, Sum, Sum), |i| {
+        let a = least[i];
+        (
+            a.wrapping_neg() as i32,
+            a.wrapping_abs() as i32,
+            a.wrapping_mul(-1) as i32,
+            (!a).wrapping_add(1) as i32,
+            (-(a as i64)) as i16 as i32,
+            (a as u16).wrapping_neg() as i16 as i32,
+        )
+    })?;
+    assert_eq!(<[i32; 6]>::from(found), [-32768; 6]);
+    Ok(())
+}
