@@ -8,7 +8,7 @@
 // Keeps arithmetic from being narrowed to 16 bits, in which NVIDIA's compiler negates -32768 to +32768.
 #if defined(__CUDA_ARCH__) || defined(cl_nv_pragma_unroll)
 PL_FN u32 pl_in_32_bits(u32 x) {
-  __asm__("mov.b32 %0, %0;" : "+r"(x));
+  asm("mov.b32 %0, %0;" : "+r"(x));
   return x;
 }
 #else
