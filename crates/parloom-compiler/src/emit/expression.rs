@@ -78,7 +78,7 @@ fn saturating_cast(value: &str, from: Scalar, to: Scalar) -> String {
     let [low, high] = [least, most + 1].map(|limit| literal(Constant::float(from, limit as f64)));
     let [least, most, zero] = [least, most, 0].map(|limit| literal(Constant::integer(to, limit)));
     format!(
-        "({value} >= {high} ? {most} : {value} > {low} ? ({}){value} : {value} == {value} ? {least} : {zero})",
+        "({value} != {value} ? {zero} : {value} >= {high} ? {most} : {value} > {low} ? ({}){value} : {least})",
         c_type(to)
     )
 }

@@ -90,3 +90,18 @@ fn an_unsuffixed_literal_has_the_type_of_its_later_use() -> Result<()> {
     assert_eq!(launch!(late, &[0]), [(0.7, 0.7, 1_f32.next_up(), -3_000_000_000, u64::MAX, i8::MIN, 0.3)]);
     Ok(())
 }
+
+/// A compiler may know that a sum of sizes is never negative, and forget that it can be NaN.
+#[test]
+fn a_size_that_is_nan_casts_to_zero_and_has_no_order() -> Result<()> {
+    let dev = Device::from_env()?;
+    let parts = crate::vector(&dev, "parts", &[f32::NAN, 2.0])?;
+    let size = |a: usize, b: usize| {
+        parallel_reduce!(dev, "size", 0..1, (Sum, Sum, Sum, Sum), |_| {
+            let size = parts[a].abs() + parts[b].abs();
+            (size as i64, size as i16, (size * size) as i32, u8::from(size > -1.0) + 2 * u8::from(size >= 0.0))
+        })
+    };
+    assert_eq!((size(0, 1)?, size(1, 1)?), ((0, 0, 0, 0), (4, 4, 16, 3)));
+    Ok(())
+}
