@@ -1,8 +1,8 @@
 //! Statements and control flow.
 
-use super::expression::c_type;
+use super::expression::{binary, c_type};
 use super::{Abandon, Emitter, put};
-use crate::ir::{Block, End, Operand, SiteId, Stmt, Test, ValueId};
+use crate::ir::{Binary, Block, End, Operand, SiteId, Stmt, Test, ValueId};
 use crate::scalar::Scalar;
 
 impl Emitter<'_> {
@@ -139,12 +139,14 @@ impl Emitter<'_> {
         {
             put!(self, "#pragma unroll 1");
         }
-        put!(
-            self,
-            "for ({} {counter} = {first}; {counter} {} {limit}; ++{counter}) {{",
-            c_type(ty),
-            if inclusive { "<=" } else { "<" }
-        );
+        // NVIDIA's compiler never ends a loop up to `i64::MAX` whose step could overflow, although none does.
+        let step = if inclusive && !narrow {
+            format!("{counter} = {}", binary(Binary::Add, ty, &counter, "1"))
+        } else {
+            format!("++{counter}")
+        };
+        let test = if inclusive { "<=" } else { "<" };
+        put!(self, "for ({} {counter} = {first}; {counter} {test} {limit}; {step}) {{", c_type(ty));
         self.define(index, &counter);
         self.block(body, |_, _| {});
         // The counter must not step past the greatest value of its type.

@@ -169,3 +169,24 @@ fn jumps_leave_the_loops_that_they_name() -> Result<()> {
     agree!(jumps, 0..70);
     Ok(())
 }
+
+#[test]
+fn an_inclusive_loop_ends_at_the_greatest_value_of_its_type() -> Result<()> {
+    macro_rules! last_few {
+        ($($ty:ident)*) => {$({
+            #[portable]
+            fn last_few(n: u8) -> u64 {
+                let mut hash = 0_u64;
+                for k in $ty::MAX - (n & 3) as $ty..=$ty::MAX {
+                    hash = hash.wrapping_mul(31).wrapping_add(k as u64) ^ u64::from(k < 1);
+                }
+                hash
+            }
+
+            agree!(last_few, 0..8);
+        })*};
+    }
+
+    last_few!(i16 i32 i64 u64);
+    Ok(())
+}
