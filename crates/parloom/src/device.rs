@@ -7,6 +7,10 @@ use parloom_compiler::reproducible::Mode;
 use crate::backend::Queue;
 use crate::error::Result;
 
+pub(crate) mod api {
+    pub use super::Device;
+}
+
 /// An ordered queue of work on the CPU or on one GPU or other accelerator.
 ///
 /// Each [`open`](Self::open) or [`from_env`](Self::from_env) makes a new queue with its own error state.

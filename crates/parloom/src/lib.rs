@@ -45,8 +45,8 @@ mod value;
 #[path = "private.rs"]
 pub mod __private;
 
-pub use array::{Array, AtomicCell, AtomicElement, AtomicView, Slice, UnsafeView, View, ViewMut};
-pub use device::Device;
+pub use array::api::*;
+pub use device::api::*;
 pub use error::{Error, ErrorKind, Result};
 pub use irregular::{Offsets, OffsetsView, UniqueIndices, UniqueIndicesView};
 pub use parloom_macros::{Portable, portable};
@@ -77,6 +77,8 @@ mod manual {
 
     pages! {
         readme "README.md"
+        arrays "docs/arrays.md"
+        queues "docs/queues.md"
         language "docs/language.md"
         numbers "docs/numbers.md"
         ownership "docs/ownership.md"

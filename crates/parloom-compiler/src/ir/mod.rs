@@ -202,6 +202,11 @@ impl Kernel {
         uses
     }
 
+    /// Whether the host waits for a total.
+    pub fn returns_total(&self) -> bool {
+        !matches!(self.pattern, Pattern::For)
+    }
+
     pub fn folds(&self) -> &[Fold] {
         match &self.pattern {
             Pattern::For => &[],

@@ -16,6 +16,10 @@ use crate::kernel::{Called, Capture, Describe, builtin};
 use crate::reducer::{Folds, Max, Min};
 use crate::value::{Integer, Machine, Number};
 
+pub(super) mod api {
+    pub use super::{AtomicCell, AtomicElement, AtomicView};
+}
+
 /// A view through which any iteration may update any element. Indexing it in a kernel gives an [`AtomicCell`].
 ///
 /// Updates whose results are unused are gathered in registers or private copies where that is possible, so that a sum

@@ -12,7 +12,7 @@ mod view;
 use std::fmt;
 use std::marker::PhantomData;
 
-pub use atomic::{AtomicCell, AtomicElement, AtomicView};
+pub use atomic::{AtomicElement, AtomicView};
 pub use element::{AnyCoordinate, Coordinate, Coordinates, HostSlice, Written, coordinate};
 use layout::Layout;
 pub use slice::Slice;
@@ -23,6 +23,11 @@ use crate::backend::{ALIGN, Allocation};
 use crate::device::Device;
 use crate::error::Result;
 use crate::value::{Portable, Zeroable};
+
+pub(crate) mod api {
+    pub use super::atomic::api::*;
+    pub use super::{Array, Slice, UnsafeView, View, ViewMut};
+}
 
 /// An array of rank `N`, from 0 to 8, in a device's memory. It is row-major on every device.
 ///

@@ -90,7 +90,7 @@ impl Queue {
         }
         if count == 0 {
             // A reduction waits for the queue, and so reports its errors, however few iterations it has.
-            return if program.kernel.folds().is_empty() { Ok(()) } else { self.fence() }.map(|()| Prepared::Empty);
+            return if program.kernel.returns_total() { self.fence() } else { Ok(()) }.map(|()| Prepared::Empty);
         }
         let plan = program.plan(&arguments.inputs).map_err(|refusal| refused(&refusal))?;
         let (mode, inputs, views) = (self.mode, &arguments.inputs, &arguments.views);

@@ -128,7 +128,7 @@ impl GpuQueue {
             state.log.is_pending = true;
         }
         self.enqueue(state, variant, &launch, &geometry, arguments, serial).map_err(failed)?;
-        if folds.is_empty() {
+        if !program.kernel.returns_total() {
             return Ok(());
         }
 
