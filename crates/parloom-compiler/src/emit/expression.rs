@@ -229,8 +229,14 @@ impl Emitter<'_> {
                 self.need_helper(include_str!("c/integer_log.h").replace('$', wide));
                 return format!("pl_integer_log_{wide}({list})");
             }
+            Math::Abs | Math::Copysign => {
+                let register = if ty == Scalar::F32 { "r" } else { "l" };
+                self.need_helper(
+                    include_str!("c/magnitude.h").replace('$', &ty.bits().to_string()).replace('@', register),
+                );
+                return format!("pl_{}_{}({list})", if function == Math::Abs { "abs" } else { "copysign" }, c_type(ty));
+            }
             Math::MulHigh => "pl_mul_high_u64",
-            Math::Abs => "fabs",
             Math::Acos => "acos",
             Math::Acosh => "acosh",
             Math::Asin => "asin",
@@ -240,7 +246,6 @@ impl Emitter<'_> {
             Math::Atanh => "atanh",
             Math::Cbrt => "cbrt",
             Math::Ceil => "ceil",
-            Math::Copysign => "copysign",
             Math::Cos => "cos",
             Math::Cosh => "cosh",
             Math::Erf => "erf",

@@ -5,8 +5,9 @@
 #define pl_trailing_zeros_u32(x) pl_count_ones_u32(~(x) & ((x) - 1))
 #define pl_trailing_zeros_u64(x) pl_count_ones_u64(~(x) & ((x) - 1))
 
-// Keeps arithmetic from being narrowed to 16 bits, in which NVIDIA's compiler negates -32768 to +32768.
 #if defined(__CUDA_ARCH__) || defined(cl_nv_pragma_unroll)
+#define PL_NVIDIA
+// Keeps arithmetic from being narrowed to 16 bits, in which NVIDIA's compiler negates -32768 to +32768.
 PL_FN u32 pl_in_32_bits(u32 x) {
   asm("mov.b32 %0, %0;" : "+r"(x));
   return x;

@@ -91,17 +91,26 @@ fn an_unsuffixed_literal_has_the_type_of_its_later_use() -> Result<()> {
     Ok(())
 }
 
-/// A compiler may know that a sum of sizes is never negative, and forget that it can be NaN.
+/// A compiler may know that a size is never negative, and forget that it can be NaN.
 #[test]
 fn a_size_that_is_nan_casts_to_zero_and_has_no_order() -> Result<()> {
     let dev = Device::from_env()?;
-    let parts = crate::vector(&dev, "parts", &[f32::NAN, 2.0])?;
-    let size = |a: usize, b: usize| {
-        parallel_reduce!(dev, "size", 0..1, (Sum, Sum, Sum, Sum), |_| {
-            let size = parts[a].abs() + parts[b].abs();
-            (size as i64, size as i16, (size * size) as i32, u8::from(size > -1.0) + 2 * u8::from(size >= 0.0))
+    let (singles, doubles) =
+        (crate::vector(&dev, "f32", &[f32::NAN, 2.0])?, crate::vector(&dev, "f64", &[f64::NAN, 2.0])?);
+    let sizes = |a: usize| {
+        parallel_reduce!(dev, "sizes", 0..1, (Sum, Sum, Sum, Sum), |_| {
+            let (x, y) = (singles[a], doubles[a]);
+            let size = x.abs() + singles[1].abs();
+            let mut ordered = 0;
+            for size in [size, x.abs(), x.copysign(1.0), x * x, x.sqrt(), x.exp(), x.hypot(x), y.abs() as f32] {
+                ordered += u32::from(size > -1.0) + u32::from(size >= 0.0) + u32::from(-size <= 0.0);
+            }
+            for size in [y.abs(), y.abs() + doubles[1].abs(), y.copysign(1.0), y * y] {
+                ordered += u32::from(size > -1.0) + u32::from(size >= 0.0) + u32::from(size <= f64::INFINITY);
+            }
+            (size as i64, size as i16, (size * size) as i32, ordered)
         })
     };
-    assert_eq!((size(0, 1)?, size(1, 1)?), ((0, 0, 0, 0), (4, 4, 16, 3)));
+    assert_eq!((sizes(0)?, sizes(1)?), ((0, 0, 0, 0), (4, 4, 16, 36)));
     Ok(())
 }
