@@ -2,7 +2,7 @@
 
 use super::expression::c_type;
 use super::{Emitter, Memory, Parameter, put};
-use crate::ir::{Operand, PrintId, SiteId};
+use crate::ir::{Failure, Operand, PrintId, SiteId, Test};
 use crate::scalar::Scalar;
 use crate::syntax::MESSAGE_WORDS;
 
@@ -20,6 +20,17 @@ impl Emitter<'_> {
     pub(super) fn fault_channels(&mut self) -> [String; 3] {
         self.need_helper(include_str!("c/fault.h").into());
         [self.memory(Memory::Control), self.memory(Memory::Fault), self.parameter(Parameter::Serial, "u64")]
+    }
+
+    /// For a bounds check on a view with lower bounds: what was tested, and the extent and start of its axis.
+    pub(super) fn shifted_details(&self, site: SiteId, test: Test) -> Option<[Operand; 3]> {
+        let (Failure::Bounds { view, axis, .. }, Test::InBounds { index, .. }) =
+            (self.kernel.tables.sites[site.0].failure, test)
+        else {
+            return None;
+        };
+        let view = &self.kernel.tables.views[view?.0];
+        view.starts.get(axis).map(|start| [index, view.extents[axis], *start])
     }
 
     pub(super) fn raise(&mut self, site: SiteId, arguments: &[Operand]) {

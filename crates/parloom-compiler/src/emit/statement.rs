@@ -99,7 +99,10 @@ impl Emitter<'_> {
         };
         let [control, record, serial] = self.fault_channels();
         put!(self, "if (!({passes})) {{");
-        put!(self, "pl_fail({control}, {record}, {serial}, {}, {details});", site.0);
+        match self.shifted_details(site, test) {
+            Some(details) => self.raise(site, &details),
+            None => put!(self, "pl_fail({control}, {record}, {serial}, {}, {details});", site.0),
+        }
         if let Some(flag) = self.abandon.flag.clone() {
             put!(self, "{flag} = true;");
         }

@@ -111,6 +111,8 @@ pub struct View {
     pub element: Type,
     pub extents: Vec<Operand>,
     pub strides: Vec<Operand>,
+    /// The user's first index along each axis, or none. Accesses count from zero all the same.
+    pub starts: Vec<Operand>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,7 +4,7 @@ use super::control::Target;
 use super::place::Place;
 use super::value::Bounds;
 use super::{Frame, Lowered, Lowering, Value};
-use crate::ir::{Access, AtomicOp, Binary, Compare, InputId, Op, Operand, Stmt};
+use crate::ir::{Access, AtomicOp, Compare, InputId, Op, Operand, Stmt};
 use crate::scalar::{Constant, Scalar};
 use crate::syntax::{Builtin, Callee, Checking, Definition, Expr, Iteration, Origin, Receiver, Resolved, Slot, Type};
 
@@ -104,13 +104,7 @@ impl<'d> Lowering<'d> {
                 self.numeric_method(method, &operands)
             }
             (Builtin::Irregular(method), _) => self.irregular(method, arguments),
-            (Builtin::Shape, [Value::View(view)]) => {
-                Ok(Value::Array(self.tables.views[view.0].extents.iter().copied().map(Value::Scalar).collect()))
-            }
-            (Builtin::Len, [Value::View(view)]) => {
-                let extents = self.tables.views[view.0].extents.clone().into_iter();
-                Ok(Value::Scalar(extents.fold(Operand::usize(1), |len, extent| self.binary(Binary::Mul, len, extent))))
-            }
+            (_, [view @ (Value::View(_) | Value::Row(..)), rest @ ..]) => self.view_method(builtin, view, rest),
             (Builtin::Len, [Value::Array(items)]) => Ok(Value::Scalar(Operand::usize(items.len()))),
             (Builtin::Len, [Value::Tokens(count)]) => Ok(Value::Scalar(Operand::Input(*count))),
             (Builtin::Len | Builtin::Ends, [range]) => {

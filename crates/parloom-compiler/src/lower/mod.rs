@@ -23,6 +23,7 @@ mod space;
 mod storage;
 mod team;
 mod value;
+mod view;
 
 use std::collections::HashMap;
 

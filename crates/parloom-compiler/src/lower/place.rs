@@ -4,7 +4,7 @@ use super::alias::{Route, Step};
 use super::storage::Storage;
 use super::value::member_of;
 use super::{Lowered, Lowering, Value};
-use crate::ir::{Access, Binary, Failure, Op, Operand, Stmt, Test, ViewId, ViewKind};
+use crate::ir::{Access, Binary, Op, Operand, Stmt, ViewKind};
 use crate::syntax::{Checking, Expr, Member, Type, Variable};
 
 #[derive(Clone, Debug)]
@@ -91,8 +91,8 @@ impl Lowering<'_> {
 
     fn index(&mut self, base: Place, index: &Value, checking: Checking) -> Lowered<Place> {
         match (base, index.as_scalar()) {
-            (Place::Value(Value::View(view)) | Place::Captured(Value::View(view)), _) => {
-                self.element(view, index, checking)
+            (Place::Value(view) | Place::Captured(view), _) if view.as_view().is_some() => {
+                self.element(&view, index, checking)
             }
             (Place::Choice(position, options), _) => {
                 self.switch_place(position, &options, &|this, option| this.index(option, index, checking))
@@ -102,14 +102,11 @@ impl Lowering<'_> {
         }
     }
 
-    fn element(&mut self, view: ViewId, index: &Value, checking: Checking) -> Lowered<Place> {
-        let indices = self.data(index)?;
-        let declared = self.tables.views[view.0].clone();
+    fn element(&mut self, view: &Value, index: &Value, checking: Checking) -> Lowered<Place> {
+        let Some((view, fixed)) = view.as_view() else { return self.untranslatable() };
+        let (indices, declared) = (self.data(index)?, self.tables.views[view.0].clone());
         let host = if self.frames[self.frame].host == Checking::Always { Checking::Always } else { checking };
-        for (axis, (&index, &extent)) in indices.iter().zip(&declared.extents).enumerate() {
-            let failure = Failure::Bounds { view: Some(view), axis, index: self.tables.type_of(index) };
-            self.check(Test::InBounds { index, extent }, failure, host);
-        }
+        let indices = self.positions(view, fixed, &indices, host);
         let access = Access { view, indices, byte_offset: Operand::usize(0), location: self.location() };
         Ok(match declared.kind {
             ViewKind::Atomic { .. } => Place::Value(Value::AtomicCell(access)),

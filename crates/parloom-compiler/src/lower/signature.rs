@@ -71,8 +71,9 @@ impl<'d> Lowering<'d> {
                     (syntax::ViewKind::Unsafe, _) => ViewKind::Unsafe,
                     _ => ViewKind::Plain,
                 };
-                Value::View(self.new_view(View { kind, element: *element, extents, strides }))
+                Value::View(self.new_view(View { kind, element: *element, extents, strides, starts: Vec::new() }))
             }
+            Capture::Shifted(view) => self.capture(view).and_then(|view| self.shifted(view))?,
             Capture::Tokens => Value::Tokens(self.input(Scalar::U64)),
             Capture::Record(fields) => {
                 let fields = fields.iter().map(|(member, field)| Ok((*member, self.capture(field)?)));

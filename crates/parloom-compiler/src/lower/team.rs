@@ -56,7 +56,7 @@ impl Lowering<'_> {
         for axis in (1..extents.len()).rev() {
             strides[axis - 1] = self.binary(Binary::Mul, strides[axis], extents[axis]);
         }
-        let view = self.new_view(View { kind: ViewKind::Scratch, element, extents, strides });
+        let view = self.new_view(View { kind: ViewKind::Scratch, element, extents, strides, starts: Vec::new() });
         self.statements.push(Stmt::Scratch(view));
         Ok(Value::View(view))
     }

@@ -18,6 +18,8 @@ pub(super) enum Value {
     Record(Vec<(Member, Value)>),
     Array(Vec<Value>),
     View(ViewId),
+    /// What is left of a view with these indices along its first axes, which are in bounds.
+    Row(ViewId, Vec<Operand>),
     AtomicCell(Access),
     Team,
     Tokens(InputId),
@@ -149,6 +151,7 @@ impl Value {
             Self::Record(fields) => return fields.iter_mut().all(|(_, field)| field.visit_operands(visit)),
             Self::Array(items) => return items.iter_mut().all(|item| item.visit_operands(visit)),
             Self::AtomicCell(access) => access.operands_mut().for_each(visit),
+            Self::Row(_, fixed) => fixed.iter_mut().for_each(visit),
             Self::MutRef(place) => return place.visit_operands(visit),
             Self::Choice(position, options) => {
                 visit(position);

@@ -49,6 +49,7 @@ pub enum Builtin {
     Ends,
     /// Gives its first argument.
     Identity,
+    View(ViewMethod),
     Shape,
     Len,
     Atomic(AtomicOp),
@@ -59,6 +60,15 @@ pub enum Builtin {
     TeamReduce(Reducer),
     TeamSingle,
     TeamScratch(Type),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum ViewMethod {
+    /// The part at one index along the first axis.
+    Row,
+    /// Of a view with lower bounds: the first index along each axis, and the one after the last.
+    Start,
+    End,
 }
 
 pub const STEP_OF_ZERO: &str = "`step_by` was given a step of zero";

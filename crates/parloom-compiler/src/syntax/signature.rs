@@ -68,6 +68,8 @@ pub enum Capture {
     Constant(Type, Vec<u64>),
     /// Inputs: the extents, then the strides in elements. Then what its kind adds.
     View { element: Type, rank: usize, kind: ViewKind },
+    /// A view with lower bounds. Inputs: the view's, then the first index along each axis.
+    Shifted(Box<Capture>),
     /// Inputs: how many there are.
     Tokens,
     /// A struct that holds views. Inputs: each field's.

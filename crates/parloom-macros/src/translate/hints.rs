@@ -11,7 +11,7 @@ use super::scope::is_capitalised;
 /// What a method with this many arguments does to its receiver.
 pub fn receiver_use(method: &Ident, arguments: usize) -> Use {
     match (&*method.to_string(), arguments) {
-        ("iter_mut" | "as_mut" | "take", 0) | ("fill" | "replace", 1) | ("swap", 2) => Use::Modify,
+        ("iter_mut" | "as_mut" | "take", 0) | ("fill" | "replace" | "row_mut", 1) | ("swap", 2) => Use::Modify,
         // An atomic view's element is a temporary, which Rust's own indexing cannot give.
         ("load", 0) | ("store" | "swap", 1) => Use::Read,
         (name, _) if name.starts_with("fetch_") => Use::Read,

@@ -90,7 +90,7 @@ fn input(tables: &mut Tables, ty: Scalar) -> InputId {
 
 fn view(tables: &mut Tables, kind: ViewKind, ty: Scalar, rank: usize) -> ViewId {
     let [extents, strides] = [(); 2].map(|()| (0..rank).map(|_| Operand::Input(input(tables, Scalar::U64))).collect());
-    tables.views.push(View { kind, element: Type::Scalar(ty), extents, strides });
+    tables.views.push(View { kind, element: Type::Scalar(ty), extents, strides, starts: Vec::new() });
     ViewId(tables.views.len() - 1)
 }
 

@@ -346,6 +346,7 @@ impl<'a> Generator<'a> {
         let (extents, strides) = (vec![Operand::usize(self.rng.usize(4..40))], vec![Operand::usize(1)]);
         self.tables.views.push(View {
             kind: ViewKind::Scratch,
+            starts: Vec::new(),
             element: Type::Scalar(self.names.ty),
             extents,
             strides,
