@@ -141,7 +141,7 @@ CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
 }
 
 CUresult cuMemHostAlloc(void** memory, size_t bytes, unsigned flags) {
-  if (const CUresult error = check(flags == CU_MEMHOSTALLOC_DEVICEMAP)) return error;
+  if (const CUresult error = check(flags == 0 || flags == CU_MEMHOSTALLOC_DEVICEMAP)) return error;
   return check(*memory = allocate(Kind::HostMemory, bytes), CUDA_ERROR_OUT_OF_MEMORY);
 }
 
@@ -185,8 +185,22 @@ CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
 
 CUresult cuEventCreate(CUevent* event, unsigned flags) {
   *event = static_cast<CUevent>(create(Kind::Event));
-  return check(flags == CU_EVENT_DISABLE_TIMING);
+  return check(flags == CU_EVENT_DEFAULT || flags == CU_EVENT_DISABLE_TIMING);
 }
 
 CUresult cuEventRecord(CUevent event, CUstream stream) { return cuStreamWaitEvent(stream, event, 0); }
 CUresult cuEventDestroy(CUevent event) { return check_handle(destroy(Kind::Event, event)); }
+CUresult cuEventSynchronize(CUevent event) { return check_handle(is_live(Kind::Event, event)); }
+CUresult cuEventQuery(CUevent event) { return cuEventSynchronize(event); }
+
+// parloom asks for the first version, which older drivers have too.
+#undef cuEventElapsedTime
+extern "C" CUresult cuEventElapsedTime(float*, CUevent, CUevent);
+CUresult cuEventElapsedTime(float*, CUevent, CUevent) { return CUDA_ERROR_NOT_SUPPORTED; }
+
+// There is one GPU.
+CUresult cuDeviceCanAccessPeer(int*, CUdevice, CUdevice) { return CUDA_ERROR_INVALID_DEVICE; }
+CUresult cuCtxEnablePeerAccess(CUcontext, unsigned) { return CUDA_ERROR_INVALID_CONTEXT; }
+CUresult cuMemcpyPeerAsync(CUdeviceptr, CUcontext, CUdeviceptr, CUcontext, size_t, CUstream) {
+  return CUDA_ERROR_INVALID_CONTEXT;
+}

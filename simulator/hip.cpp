@@ -91,7 +91,7 @@ hipError_t hipMalloc(void** memory, size_t bytes) {
 
 hipError_t hipHostMalloc(void** memory, size_t bytes, unsigned flags) {
   // Only with both may the host watch what a running kernel writes.
-  if (flags != (hipHostMallocMapped | hipHostMallocCoherent)) return hipErrorInvalidValue;
+  if (flags != hipHostMallocDefault && flags != (hipHostMallocMapped | hipHostMallocCoherent)) return hipErrorInvalidValue;
   return check(*memory = allocate(Kind::HostMemory, bytes), hipErrorOutOfMemory);
 }
 
@@ -138,8 +138,16 @@ hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned fla
 
 hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned flags) {
   *event = static_cast<hipEvent_t>(create(Kind::Event));
-  return check(flags == hipEventDisableTiming);
+  return check(flags == hipEventDefault || flags == hipEventDisableTiming);
 }
 
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) { return hipStreamWaitEvent(stream, event, 0); }
 hipError_t hipEventDestroy(hipEvent_t event) { return check_handle(destroy(Kind::Event, event)); }
+hipError_t hipEventSynchronize(hipEvent_t event) { return check_handle(is_live(Kind::Event, event)); }
+hipError_t hipEventQuery(hipEvent_t event) { return hipEventSynchronize(event); }
+hipError_t hipEventElapsedTime(float*, hipEvent_t, hipEvent_t) { return hipErrorNotSupported; }
+
+// There is one GPU.
+hipError_t hipDeviceCanAccessPeer(int*, int, int) { return hipErrorInvalidDevice; }
+hipError_t hipDeviceEnablePeerAccess(int, unsigned) { return hipErrorInvalidDevice; }
+hipError_t hipMemcpyPeerAsync(void*, int, const void*, int, size_t, hipStream_t) { return hipErrorInvalidDevice; }

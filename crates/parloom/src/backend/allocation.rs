@@ -11,6 +11,9 @@ use crate::error::{Error, ErrorKind, Result};
 /// Every allocation starts on a multiple of this.
 pub const ALIGN: usize = 128;
 
+/// The host memory that a copy passes through between GPUs that no one driver serves.
+const RELAY_BYTES: usize = 16 << 20;
+
 pub struct Allocation {
     pub(super) label: Arc<str>,
     queue: Queue,
@@ -35,7 +38,11 @@ impl Allocation {
             Error::new(ErrorKind::OutOfMemory, message)
         };
         let memory = match &queue.target {
-            Target::Host(host, _) => Memory::Host(host.clone(), HostMemory::new(bytes).map_err(short)?),
+            Target::Host(host, _) => {
+                let memory = HostMemory::new(bytes).map_err(short)?;
+                host.counters.count_system_allocation();
+                Memory::Host(host.clone(), memory)
+            }
             Target::Gpu(queue) => Memory::Gpu(GpuMemory::new(queue, bytes, short)?),
         };
         Ok(Self { label: label.into(), queue: queue.clone(), bytes, memory })
@@ -59,6 +66,23 @@ impl Allocation {
         }
     }
 
+    /// Whether the host may follow [`first`](Self::first).
+    #[allow(dead_code, reason = "arrays are the only users")]
+    pub fn is_on_host(&self) -> bool {
+        matches!(self.memory, Memory::Host(..))
+    }
+
+    /// Lets a new allocation be read, whatever it then holds. Only memory from the host's allocator needs writing.
+    #[allow(dead_code, reason = "arrays are the only users")]
+    pub unsafe fn make_readable(&self) -> Result<()> {
+        match &self.memory {
+            // SAFETY: the caller's promise.
+            Memory::Host(_, memory) if !memory.starts_zeroed() => unsafe { self.zero() },
+            _ => Ok(()),
+        }
+    }
+
+    #[inline]
     pub(super) fn on_gpu(&self) -> &GpuMemory {
         let Memory::Gpu(memory) = &self.memory else { unreachable!("the caller compared the devices") };
         memory
@@ -76,33 +100,90 @@ impl Allocation {
 
     pub unsafe fn upload(&self, to: *mut u8, from: *const u8, bytes: usize) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe {
-            match &self.memory {
-                Memory::Host(host, _) => host.write_bytes(to, Some(from), bytes),
-                Memory::Gpu(memory) => memory.upload(to.addr() as u64, from, bytes),
-            }
-        }
+        unsafe { self.upload_on(&self.queue, to, from, bytes) }
     }
 
     /// Waits for the queue, and reports its errors.
     pub unsafe fn download(&self, to: *mut u8, from: *const u8, bytes: usize) -> Result<()> {
         // SAFETY: the caller's promise.
+        unsafe { self.download_on(&self.queue, to, from, bytes) }
+    }
+
+    /// `from` lies in `source`, which may be on any device.
+    pub unsafe fn copy(&self, to: *mut u8, source: &Self, from: *const u8, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.copy_on(&self.queue, to, source, from, bytes) }
+    }
+
+    /// `queue` is on the allocation's device.
+    pub(super) unsafe fn upload_on(&self, queue: &Queue, to: *mut u8, from: *const u8, bytes: usize) -> Result<()> {
+        queue.counters().count_copy(bytes);
+        queue.counters().waits.add(u64::from(bytes > 0));
+        // SAFETY: the caller's promise.
         unsafe {
-            match &self.memory {
-                Memory::Host(host, _) => host.write_bytes(to, Some(from), bytes),
-                Memory::Gpu(memory) => memory.download(to, from.addr() as u64, bytes),
+            match &queue.target {
+                Target::Host(host, _) => host.write_bytes(to, Some(from), bytes),
+                Target::Gpu(queue) => self.on_gpu().upload(queue, to.addr() as u64, from, bytes),
             }
         }
     }
 
-    /// `from` lies in `source`, which is on the same device.
-    pub unsafe fn copy(&self, to: *mut u8, source: &Self, from: *const u8, bytes: usize) -> Result<()> {
+    /// `queue` is on the allocation's device.
+    pub(super) unsafe fn download_on(&self, queue: &Queue, to: *mut u8, from: *const u8, bytes: usize) -> Result<()> {
+        queue.counters().count_copy(bytes);
+        queue.counters().waits.add(1);
         // SAFETY: the caller's promise.
         unsafe {
-            match &self.memory {
-                Memory::Host(host, _) => host.write_bytes(to, Some(from), bytes),
-                Memory::Gpu(memory) => memory.copy(to.addr() as u64, source.on_gpu(), from.addr() as u64, bytes),
+            match &queue.target {
+                Target::Host(host, _) => host.write_bytes(to, Some(from), bytes),
+                Target::Gpu(queue) => self.on_gpu().download(queue, to, from.addr() as u64, bytes),
             }
         }
+    }
+
+    /// As [`copy`](Self::copy), through any queue of this allocation's device.
+    ///
+    /// The host does not wait for a copy within a GPU, or between two that one driver serves.
+    pub unsafe fn copy_on(
+        &self,
+        queue: &Queue,
+        to: *mut u8,
+        source: &Self,
+        from: *const u8,
+        bytes: usize,
+    ) -> Result<()> {
+        self.expect_device(queue)?;
+        // SAFETY: the caller's promise, and each address is used on the side that it belongs to.
+        unsafe {
+            match (&queue.target, &source.memory) {
+                (Target::Host(host, _), Memory::Host(..)) => host.write_bytes(to, Some(from), bytes)?,
+                (Target::Gpu(queue), Memory::Gpu(source)) if queue.gpu.reaches(source.home().gpu) => {
+                    self.on_gpu().copy(queue, to.addr() as u64, source, from.addr() as u64, bytes)?;
+                }
+                (Target::Host(..), Memory::Gpu(_)) => return source.download(to, from, bytes),
+                (Target::Gpu(_), Memory::Host(..)) => return self.upload_on(queue, to, from, bytes),
+                (Target::Gpu(_), Memory::Gpu(_)) => {
+                    let mut relay = Vec::<u8>::with_capacity(bytes.min(RELAY_BYTES));
+                    return (0..bytes).step_by(RELAY_BYTES).try_for_each(|start| {
+                        let len = RELAY_BYTES.min(bytes - start);
+                        source.download(relay.as_mut_ptr(), from.wrapping_add(start), len)?;
+                        self.upload_on(queue, to.wrapping_add(start), relay.as_ptr(), len)
+                    });
+                }
+            }
+        }
+        queue.counters().count_copy(bytes);
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn expect_device(&self, queue: &Queue) -> Result<()> {
+        if queue.is_same_device(&self.queue) {
+            return Ok(());
+        }
+        let (array, there, here) = (self.label(), self.queue.name(), queue.name());
+        let message =
+            format!("array `{array}` is on `{there}`, not `{here}`; copy it to an array there with `copy_from`");
+        Err(Error::new(ErrorKind::WrongDevice, message))
     }
 }

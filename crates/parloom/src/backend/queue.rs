@@ -6,6 +6,7 @@ use parloom_compiler::refusal::Location;
 use parloom_compiler::reproducible::Mode;
 use parloom_compiler::syntax::Signature;
 
+use super::counters::{Counters, Counts};
 use super::gpu::{CompileCheck, GpuQueue};
 use super::host::{HostLaunch, HostQueue};
 use super::program::Request;
@@ -58,6 +59,12 @@ impl Queue {
         }
     }
 
+    /// Whether neighbouring iterations run as the lanes of a warp.
+    #[allow(dead_code, reason = "arrays are the only users")]
+    pub fn runs_lanes(&self) -> bool {
+        matches!(&self.target, Target::Gpu(queue) if !queue.gpu.driver.properties().is_cpu)
+    }
+
     pub fn is_same_device(&self, other: &Self) -> bool {
         match (&self.target, &other.target) {
             (Target::Host(a, _), Target::Host(b, _)) => a.is_serial() == b.is_serial(),
@@ -66,7 +73,30 @@ impl Queue {
         }
     }
 
+    #[inline]
+    pub(super) fn counters(&self) -> &Counters {
+        match &self.target {
+            Target::Host(host, _) => &host.counters,
+            Target::Gpu(queue) => &queue.counters,
+        }
+    }
+
+    pub fn counts(&self) -> Counts {
+        let counts = self.counters().read();
+        if let Target::Host(..) = self.target { Counts { submissions: counts.launches, ..counts } } else { counts }
+    }
+
+    /// A new queue on the same device, in the same mode.
+    pub fn sibling(&self) -> Result<Self> {
+        let target = match &self.target {
+            Target::Host(host, check) => Target::Host(Arc::new(host.sibling()), *check),
+            Target::Gpu(queue) => Target::Gpu(Arc::new(GpuQueue::new(queue.gpu)?)),
+        };
+        Ok(Self { target, mode: self.mode })
+    }
+
     pub fn fence(&self) -> Result<()> {
+        self.counters().waits.add(1);
         match &self.target {
             Target::Host(..) => Ok(()),
             Target::Gpu(queue) => queue.fence(),
@@ -95,6 +125,10 @@ impl Queue {
         let plan = program.plan(&arguments.inputs).map_err(|refusal| refused(&refusal))?;
         let (mode, inputs, views) = (self.mode, &arguments.inputs, &arguments.views);
         let request = Request { label, program, plan: &plan, mode, inputs, views };
+        self.counters().launches.add(1);
+        if program.kernel.returns_total() {
+            self.counters().waits.add(1);
+        }
         match &self.target {
             Target::Host(host, check) => {
                 if let Some(check) = check {
@@ -106,20 +140,15 @@ impl Queue {
                 }
                 Ok(Prepared::Host(HostLaunch::new(host, plan, &program.kernel, views, count, mode)))
             }
-            Target::Gpu(queue) => queue.launch(&request, arguments, accumulator).map(|()| Prepared::Submitted),
+            Target::Gpu(queue) => queue.launch(&request, accumulator).map(|()| Prepared::Submitted),
         }
     }
 
     fn admit(&self, arguments: &Arguments<'_>, count: u64) -> Result<()> {
         arguments.unusable.clone().map_or(Ok(()), Err)?;
-        let here = self.name();
-        if let Some(view) = arguments.views.iter().find(|view| !self.is_same_device(view.allocation.queue())) {
-            let (array, there) = (view.allocation.label(), view.allocation.queue().name());
-            let message =
-                format!("array `{array}` is on `{there}`, not `{here}`; copy it to an array there with `copy_from`");
-            return Err(Error::new(ErrorKind::WrongDevice, message));
-        }
+        arguments.views.iter().try_for_each(|view| view.allocation.expect_device(self))?;
         if arguments.fewest_tokens.is_some_and(|tokens| tokens != self.concurrency()) {
+            let here = self.name();
             let message =
                 format!("its tokens were made for another device; make them with `UniqueToken::new` on `{here}`");
             return Err(Error::new(ErrorKind::WrongDevice, message));

@@ -9,15 +9,41 @@ use super::gpu::driver::{Compiler, Driver, Unavailable};
 use super::gpu::{CompileCheck, Gpu, GpuQueue};
 use super::host::{HostQueue, default_threads};
 use super::queue::Target;
+use super::rank::local_rank;
 use super::{Queue, cuda, hip, opencl};
 use crate::error::{Error, ErrorKind, Result};
 
 const MAX_THREADS: usize = 4096;
 
-type Open = fn(usize) -> Result<Box<dyn Driver>, Unavailable>;
+#[derive(Clone, Copy)]
+struct Backend {
+    name: &'static str,
+    /// How many devices a process or a job may spread over. It is not zero.
+    count: fn() -> Result<usize, Unavailable>,
+    open: fn(usize) -> Result<Box<dyn Driver>, Unavailable>,
+}
 
 /// The GPU backends, best first.
-const BACKENDS: [(&str, Open); 3] = [("cuda", cuda::open), ("hip", hip::open), ("opencl", opencl::open)];
+const BACKENDS: [Backend; 3] = [
+    Backend { name: "cuda", count: cuda::count, open: cuda::open },
+    Backend { name: "hip", count: hip::count, open: hip::open },
+    Backend { name: "opencl", count: opencl::count, open: opencl::open },
+];
+
+impl Backend {
+    fn gpu(self, ordinal: usize) -> Result<&'static Gpu, Unavailable> {
+        Gpu::shared(&format!("{}:{ordinal}", self.name), || (self.open)(ordinal))
+    }
+
+    /// The ranks on a node take its GPUs in turn.
+    fn gpu_of_rank(self, rank: usize) -> Result<&'static Gpu, Unavailable> {
+        self.gpu(if rank == 0 { 0 } else { rank % (self.count)()? })
+    }
+}
+
+fn cannot_open(name: &str, (Unavailable::Absent(why) | Unavailable::Unusable(why)): Unavailable) -> Error {
+    Error::new(ErrorKind::DeviceUnavailable, format!("cannot open `{name}`: {why}"))
+}
 
 impl Queue {
     pub fn open(name: &str) -> Result<Self> {
@@ -27,18 +53,17 @@ impl Queue {
         let lower = name.trim().to_ascii_lowercase();
         let (backend, number) =
             lower.split_once(':').map_or((&*lower, None), |(backend, number)| (backend, Some(number.parse::<usize>())));
-        match (backend, number.transpose(), BACKENDS.into_iter().find(|(known, _)| *known == backend)) {
+        match (backend, number.transpose(), BACKENDS.into_iter().find(|known| known.name == backend)) {
             ("serial", Ok(None), _) => Self::host(HostQueue::serial()),
             ("threads", Ok(threads @ (None | Some(1..=MAX_THREADS))), _) => {
                 Self::threads(threads.unwrap_or_else(default_threads))
             }
             ("threads", ..) => Err(invalid("write `threads`, or `threads:N` with N from 1 to 4096")),
-            (_, Ok(ordinal), Some(backend)) => match gpu(backend, ordinal.unwrap_or(0)) {
-                Ok(gpu) => Self::gpu(gpu),
-                Err(Unavailable::Absent(why) | Unavailable::Unusable(why)) => {
-                    Err(Error::new(ErrorKind::DeviceUnavailable, format!("cannot open `{lower}`: {why}")))
-                }
-            },
+            (_, Ok(ordinal), Some(backend)) => {
+                let gpu =
+                    if let Some(ordinal) = ordinal { backend.gpu(ordinal) } else { backend.gpu_of_rank(local_rank()?) };
+                Self::gpu(gpu.map_err(|why| cannot_open(&lower, why))?)
+            }
             _ => Err(invalid("the names are `serial`, `threads[:N]`, `cuda[:N]`, `hip[:N]` and `opencl[:N]`")),
         }
     }
@@ -46,8 +71,9 @@ impl Queue {
     /// A GPU that its own backend cannot use is reported, not quietly driven through a slower one.
     pub fn best() -> Result<Self> {
         static WARNED: Once = Once::new();
+        let rank = local_rank()?;
         for backend in BACKENDS {
-            match gpu(backend, 0) {
+            match backend.gpu_of_rank(rank) {
                 Ok(gpu) if !gpu.driver.properties().is_cpu => return Self::gpu(gpu),
                 Ok(_) | Err(Unavailable::Absent(_)) => {}
                 Err(Unavailable::Unusable(why)) => {
@@ -59,6 +85,15 @@ impl Queue {
             }
         }
         Self::threads(default_threads())
+    }
+
+    /// A queue on each GPU of this one's backend, in the driver's order. The CPU is its own only device.
+    pub fn with_its_kind(self) -> Result<Vec<Self>> {
+        let Some(backend) = BACKENDS.into_iter().find(|backend| self.name().starts_with(backend.name)) else {
+            return Ok(vec![self]);
+        };
+        let count = (backend.count)().map_err(|why| cannot_open(backend.name, why))?;
+        (0..count).map(|ordinal| Self::open(&format!("{}:{ordinal}", backend.name))).collect()
     }
 
     fn threads(threads: usize) -> Result<Self> {
@@ -89,10 +124,6 @@ impl Queue {
         };
         Ok(Self { target, mode })
     }
-}
-
-fn gpu((backend, open): (&str, Open), ordinal: usize) -> Result<&'static Gpu, Unavailable> {
-    Gpu::shared(&format!("{backend}:{ordinal}"), || open(ordinal))
 }
 
 /// A compiler for an architecture, with limits like those of its largest GPUs. They decide which variants are generated.

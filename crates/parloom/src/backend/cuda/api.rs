@@ -1,10 +1,11 @@
-//! What the backend uses of `cuda.h`. Where that renames a function to `_v2`, the plain symbol is an incompatible one.
+//! What the backend uses of `cuda.h`. Where that renames a function to `_v2`, the plain symbol is most often incompatible.
 
 use std::ffi::{c_char, c_int, c_uint};
 
 use crate::backend::cuda_like::api::{Errors, Names};
 use crate::backend::cuda_like::library::{owned, table};
 use crate::backend::cuda_like::{Handle, Status};
+use crate::backend::gpu::driver::Address;
 
 pub type Device = c_int;
 
@@ -48,6 +49,11 @@ pub const NAMES: Names = Names {
     create_event: "cuEventCreate",
     record_event: "cuEventRecord",
     destroy_event: "cuEventDestroy_v2",
+    synchronise_event: "cuEventSynchronize",
+    query_event: "cuEventQuery",
+    // Its `_v2` has the same signature, but drivers before CUDA 12.8 lack it.
+    milliseconds_between: "cuEventElapsedTime",
+    can_access_peer: "cuDeviceCanAccessPeer",
 };
 
 table! {
@@ -66,6 +72,8 @@ table! {
         fn cuDevicePrimaryCtxRetain(*mut Handle, Device) -> Status;
         fn cuCtxSetCurrent(Handle) -> Status;
         fn cuFuncSetAttribute(Handle, c_int, c_int) -> Status;
+        fn cuCtxEnablePeerAccess(Handle, c_uint) -> Status;
+        fn cuMemcpyPeerAsync(Address, Handle, Address, Handle, usize, Handle) -> Status;
     }
 }
 

@@ -10,7 +10,7 @@ use super::nvrtc;
 use crate::backend::cuda_like::api::{Calls, ERROR_NO_DEVICE, Errors, HOST_MEMORY_MAPPED, call};
 use crate::backend::cuda_like::driver::{Gpu, Vendor};
 use crate::backend::cuda_like::{Handle, SUCCESS, library};
-use crate::backend::gpu::driver::{DriverResult, Properties, Unavailable};
+use crate::backend::gpu::driver::{Address, DriverResult, Peer, Properties, Unavailable};
 
 const LIBRARY: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
 
@@ -22,6 +22,7 @@ pub struct Cuda {
     /// The primary context, which other CUDA libraries share. Like the CUDA runtime, we hold it until the process
     /// ends: it is slow to rebuild, and stays current on every thread that has called us.
     context: Handle,
+    device: Device,
 }
 
 impl Vendor for Cuda {
@@ -35,6 +36,27 @@ impl Vendor for Cuda {
     fn enter(&self) -> DriverResult {
         // SAFETY: the context is never released.
         unsafe { call!(self.api, cuCtxSetCurrent(self.context)) }
+    }
+
+    fn identity(&self) -> Peer {
+        Peer { platform: DriverApi::PLATFORM, device: self.device, context: self.context }
+    }
+
+    unsafe fn open_path_to(&self, peer: Peer) {
+        // SAFETY: the caller passes an open GPU.
+        unsafe { (self.api.cuCtxEnablePeerAccess.call)(peer.context, 0) };
+    }
+
+    unsafe fn copy_from_peer(
+        &self,
+        stream: Handle,
+        to: Address,
+        peer: Peer,
+        from: Address,
+        bytes: usize,
+    ) -> DriverResult {
+        // SAFETY: the caller passes a live stream, and ranges on the two GPUs.
+        unsafe { call!(self.api, cuMemcpyPeerAsync(to, self.context, from, peer.context, bytes, stream)) }
     }
 
     unsafe fn allow_shared(&self, function: Handle, bytes: u32) -> DriverResult {
@@ -51,23 +73,29 @@ pub fn open(ordinal: usize) -> Result<Gpu<Cuda>, Unavailable> {
     let (api, calls) = start()?;
     let unusable = |error| DriverApi::does_not_open(ordinal, error);
 
-    let (mut count, mut version, mut device, mut context) = (0, 0, 0, 0);
+    let (index, mut version, mut device, mut context) = (DriverApi::index(ordinal, visible(&api)?)?, 0, 0, 0);
     // SAFETY: each call writes one local.
-    unsafe { call!(api, cuDeviceGetCount(&mut count)).and(call!(api, cuDriverGetVersion(&mut version))) }
+    unsafe { call!(api, cuDriverGetVersion(&mut version)).and(call!(api, cuDeviceGet(&mut device, index))) }
         .map_err(unusable)?;
-    if count == 0 {
-        return Err(no_gpu());
-    }
-    let index = DriverApi::index(ordinal, count)?;
-    // SAFETY: it writes one local.
-    unsafe { call!(api, cuDeviceGet(&mut device, index)) }.map_err(unusable)?;
 
     let properties = properties(&api, device).map_err(unusable)?;
     let capability = capability(&api, device).map_err(unusable)?;
     let compiler = nvrtc::find(capability, Some(version / 1000)).map_err(Unavailable::Unusable)?;
     // SAFETY: it writes one local.
     unsafe { call!(api, cuDevicePrimaryCtxRetain(&mut context, device)) }.map_err(unusable)?;
-    Ok(Gpu::new(Cuda { api, context }, calls, properties, compiler))
+    Ok(Gpu::new(Cuda { api, context, device }, calls, properties, compiler))
+}
+
+pub fn count() -> Result<usize, Unavailable> {
+    Ok(visible(&start()?.0)? as usize)
+}
+
+/// Gives the number of GPUs, which is not zero.
+fn visible(api: &DriverApi) -> Result<c_int, Unavailable> {
+    let mut count = 0;
+    // SAFETY: it writes one local.
+    unsafe { call!(api, cuDeviceGetCount(&mut count)) }.map_err(|error| DriverApi::does_not_open(0, error))?;
+    if count > 0 { Ok(count) } else { Err(no_gpu()) }
 }
 
 fn no_gpu() -> Unavailable {

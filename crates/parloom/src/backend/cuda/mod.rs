@@ -4,6 +4,8 @@ mod api;
 mod driver;
 mod nvrtc;
 
+pub use driver::count;
+
 use crate::backend::gpu::driver::{Compiler, Driver, Unavailable};
 
 /// Opens the GPU that the driver numbers `ordinal`.

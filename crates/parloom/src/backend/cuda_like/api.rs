@@ -11,7 +11,9 @@ pub const ERROR_NO_DEVICE: Status = 100;
 pub const ERROR_NOT_READY: Status = 600;
 
 pub const STREAM_NON_BLOCKING: c_uint = 1;
+pub const EVENT_DEFAULT: c_uint = 0;
 pub const EVENT_DISABLE_TIMING: c_uint = 2;
+pub const HOST_MEMORY_DEFAULT: c_uint = 0;
 pub const HOST_MEMORY_MAPPED: c_uint = 2;
 
 table! {
@@ -44,6 +46,11 @@ table! {
         fn create_event(*mut Handle, c_uint) -> Status;
         fn record_event(Handle, Handle) -> Status;
         fn destroy_event(Handle) -> Status;
+        fn synchronise_event(Handle) -> Status;
+        fn query_event(Handle) -> Status;
+        fn milliseconds_between(*mut f32, Handle, Handle) -> Status;
+
+        fn can_access_peer(*mut c_int, c_int, c_int) -> Status;
     }
 }
 

@@ -3,15 +3,18 @@
 use std::ffi::{CString, c_uint, c_void};
 use std::ptr;
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
 use parloom_compiler::emit::Parameter;
 use smallvec::SmallVec;
 
 use super::api::{self, Calls, Errors, call};
+use super::library::Symbol;
 use super::rtc::Rtc;
-use super::{Handle, SUCCESS};
+use super::{Handle, SUCCESS, Status};
 use crate::backend::gpu::driver::{
-    Address, Compiler, Driver, DriverError, DriverResult, Function, Grid, Mapped, Properties, Stream,
+    Address, Compiler, Driver, DriverError, DriverResult, Function, Grid, Locked, Mapped, Marker, Peer, Peers,
+    Properties, Stream, Timing,
 };
 
 /// What the vendors do differently once a device is open.
@@ -23,6 +26,25 @@ pub trait Vendor: Send + Sync {
 
     /// Every call starts here: the thread may be new, or other code may have changed its device.
     fn enter(&self) -> DriverResult;
+
+    fn identity(&self) -> Peer;
+
+    /// Lets copies from the peer skip the host. They are right without it, so a refusal is of no account.
+    ///
+    /// # Safety
+    /// The peer is another open GPU of the vendor's.
+    unsafe fn open_path_to(&self, peer: Peer);
+
+    /// # Safety
+    /// As for [`Peers::copy_from_peer`].
+    unsafe fn copy_from_peer(
+        &self,
+        stream: Handle,
+        to: Address,
+        peer: Peer,
+        from: Address,
+        bytes: usize,
+    ) -> DriverResult;
 
     /// Lets a kernel take that much dynamic shared memory.
     ///
@@ -38,11 +60,31 @@ pub struct Gpu<V: Vendor> {
     compiler: Rtc,
     /// Each with its image, since HIP does not promise to take a copy.
     modules: Mutex<Vec<(Handle, Vec<u64>)>>,
+    /// The GPUs that it has copied from.
+    met: Mutex<Vec<Peer>>,
 }
 
 impl<V: Vendor> Gpu<V> {
     pub fn new(vendor: V, calls: Calls, properties: Properties, compiler: Rtc) -> Self {
-        Self { vendor, calls, properties, compiler, modules: Mutex::default() }
+        Self { vendor, calls, properties, compiler, modules: Mutex::default(), met: Mutex::default() }
+    }
+
+    /// Asks whether a stream or a marker has no work left before it.
+    ///
+    /// # Safety
+    /// The handle is live, and of the kind that `query` takes.
+    unsafe fn is_ready(
+        &self,
+        query: &Symbol<unsafe extern "C" fn(Handle) -> Status>,
+        handle: Handle,
+    ) -> DriverResult<bool> {
+        self.vendor.enter()?;
+        // SAFETY: the caller's promise.
+        match unsafe { (query.call)(handle) } {
+            SUCCESS => Ok(true),
+            api::ERROR_NOT_READY => Ok(false),
+            status => Err(self.vendor.errors().failure(query.name, status)),
+        }
     }
 }
 
@@ -118,6 +160,19 @@ impl<V: Vendor> Driver for Gpu<V> {
         }
     }
 
+    fn allocate_pinned(&self, bytes: usize) -> DriverResult<Locked> {
+        self.vendor.enter()?;
+        let mut host = ptr::null_mut();
+        // SAFETY: it writes one local.
+        unsafe { shared!(self, allocate_host(&mut host, bytes.max(1), api::HOST_MEMORY_DEFAULT)) }?;
+        Ok(Locked { host: host.cast(), handle: 0 })
+    }
+
+    unsafe fn free_pinned(&self, memory: Locked) {
+        // SAFETY: the caller's promise, and one call frees both kinds.
+        unsafe { self.free_mapped(Mapped { host: memory.host, device: 0 }) };
+    }
+
     fn create_stream(&self) -> DriverResult<Stream> {
         self.vendor.enter()?;
         let mut stream = 0;
@@ -140,26 +195,52 @@ impl<V: Vendor> Driver for Gpu<V> {
     }
 
     unsafe fn is_idle(&self, stream: Stream) -> DriverResult<bool> {
-        self.vendor.enter()?;
         // SAFETY: the caller passes a live stream.
-        match unsafe { (self.calls.query.call)(stream.0) } {
-            SUCCESS => Ok(true),
-            api::ERROR_NOT_READY => Ok(false),
-            status => Err(self.vendor.errors().failure(self.calls.query.name, status)),
+        unsafe { self.is_ready(&self.calls.query, stream.0) }
+    }
+
+    unsafe fn mark(&self, stream: Stream, timing: Timing) -> DriverResult<Marker> {
+        self.vendor.enter()?;
+        let (mut event, flags) =
+            (0, if timing == Timing::Timed { api::EVENT_DEFAULT } else { api::EVENT_DISABLE_TIMING });
+        // SAFETY: the caller passes a live stream, and the event is ours.
+        unsafe {
+            shared!(self, create_event(&mut event, flags))?;
+            shared!(self, record_event(event, stream.0)).inspect_err(|_| self.release(Marker(event)))?;
+        }
+        Ok(Marker(event))
+    }
+
+    unsafe fn release(&self, marker: Marker) {
+        if self.vendor.enter().is_ok() {
+            // SAFETY: the caller passes a live event. The driver keeps it until it has happened.
+            unsafe { (self.calls.destroy_event.call)(marker.0) };
         }
     }
 
-    unsafe fn wait_for(&self, stream: Stream, other: Stream) -> DriverResult {
+    unsafe fn follow(&self, stream: Stream, marker: Marker) -> DriverResult {
         self.vendor.enter()?;
-        let mut event = 0;
-        // SAFETY: the caller passes live streams. The driver keeps a destroyed event until it has happened.
-        unsafe {
-            shared!(self, create_event(&mut event, api::EVENT_DISABLE_TIMING))?;
-            let queued = shared!(self, record_event(event, other.0))
-                .and_then(|()| shared!(self, wait_for_event(stream.0, event, 0)));
-            (self.calls.destroy_event.call)(event);
-            queued
-        }
+        // SAFETY: the caller passes live handles.
+        unsafe { shared!(self, wait_for_event(stream.0, marker.0, 0)) }
+    }
+
+    unsafe fn wait_until(&self, marker: Marker) -> DriverResult {
+        self.vendor.enter()?;
+        // SAFETY: the caller passes a live event.
+        unsafe { shared!(self, synchronise_event(marker.0)) }
+    }
+
+    unsafe fn has_passed(&self, marker: Marker) -> DriverResult<bool> {
+        // SAFETY: the caller passes a live event.
+        unsafe { self.is_ready(&self.calls.query_event, marker.0) }
+    }
+
+    unsafe fn time_between(&self, start: Marker, end: Marker) -> DriverResult<Duration> {
+        self.vendor.enter()?;
+        let mut milliseconds = 0.0;
+        // SAFETY: the caller passes live events, and it writes one local.
+        unsafe { shared!(self, milliseconds_between(&mut milliseconds, start.0, end.0)) }?;
+        Ok(Duration::from_nanos((f64::from(milliseconds) * 1e6) as u64))
     }
 
     unsafe fn zero(&self, stream: Stream, address: Address, bytes: usize) -> DriverResult {
@@ -175,19 +256,30 @@ impl<V: Vendor> Driver for Gpu<V> {
     }
 
     unsafe fn upload(&self, stream: Stream, to: Address, from: *const u8, bytes: usize) -> DriverResult {
-        self.vendor.enter()?;
         // SAFETY: the caller passes a live stream and ranges. The driver usually stages pageable memory before it
         // returns, but does not promise to, and reads memory that another library pinned in place. So wait.
-        unsafe {
-            shared!(self, upload(to, from.cast(), bytes, stream.0))?;
-            shared!(self, synchronise(stream.0))
-        }
+        unsafe { self.start_upload(stream, to, from, bytes).and_then(|()| self.synchronise(stream)) }
     }
 
     unsafe fn download(&self, stream: Stream, to: *mut u8, from: Address, bytes: usize) -> DriverResult {
         self.vendor.enter()?;
         // SAFETY: the caller passes a live stream and ranges, and synchronises before it reads `to`.
         unsafe { shared!(self, download(to.cast(), from, bytes, stream.0)) }
+    }
+
+    unsafe fn start_upload(&self, stream: Stream, to: Address, from: *const u8, bytes: usize) -> DriverResult {
+        self.vendor.enter()?;
+        // SAFETY: the caller passes a live stream, and ranges that outlast the copy.
+        unsafe { shared!(self, upload(to, from.cast(), bytes, stream.0)) }
+    }
+
+    unsafe fn start_download(&self, stream: Stream, to: *mut u8, from: Address, bytes: usize) -> DriverResult {
+        // SAFETY: the caller's promise. The driver sees for itself that the memory is pinned.
+        unsafe { self.download(stream, to, from, bytes) }
+    }
+
+    fn peers(&self) -> Option<&dyn Peers> {
+        Some(self)
     }
 
     unsafe fn launch(&self, stream: Stream, function: Function, grid: Grid, parameters: &[u64]) -> DriverResult {
@@ -200,6 +292,35 @@ impl<V: Vendor> Driver for Gpu<V> {
         // SAFETY: the caller passes live handles and the kernel's parameters, which the driver only copies.
         unsafe {
             shared!(self, launch(function.0, blocks, 1, 1, threads, 1, 1, shared_bytes, stream.0, pointers, extra))
+        }
+    }
+}
+
+impl<V: Vendor> Peers for Gpu<V> {
+    fn identity(&self) -> Peer {
+        self.vendor.identity()
+    }
+
+    unsafe fn copy_from_peer(
+        &self,
+        stream: Stream,
+        to: Address,
+        source: Peer,
+        from: Address,
+        bytes: usize,
+    ) -> DriverResult {
+        self.vendor.enter()?;
+        let (mut met, mut has_path) = (self.met.lock().unwrap_or_else(PoisonError::into_inner), 0);
+        // SAFETY: the caller's promise, and the question writes one local.
+        unsafe {
+            if !met.contains(&source) {
+                shared!(self, can_access_peer(&mut has_path, self.vendor.identity().device, source.device))?;
+                if has_path != 0 {
+                    self.vendor.open_path_to(source);
+                }
+                met.push(source);
+            }
+            self.vendor.copy_from_peer(stream.0, to, source, from, bytes)
         }
     }
 }

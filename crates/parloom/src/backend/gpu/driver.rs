@@ -1,5 +1,7 @@
 //! The little that the GPU runtime needs from a vendor's libraries.
 
+use std::time::Duration;
+
 use parloom_compiler::emit::{Dialect, Features, Parameter};
 use parloom_compiler::schedule::Limits;
 
@@ -11,8 +13,19 @@ pub type Address = u64;
 pub struct Stream(pub usize);
 
 /// A driver's handle for a loaded kernel. It stays loaded while the driver lives.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Function(pub usize);
+
+/// A driver's handle for a point in a stream, which the vendors call an event.
+#[derive(Clone, Copy, Debug)]
+pub struct Marker(pub usize);
+
+/// Whether a marker notes when it is passed, which makes it slower.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timing {
+    Timed,
+    Untimed,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum DriverError {
@@ -50,7 +63,43 @@ pub struct Mapped {
     pub device: Address,
 }
 
+/// Page-locked host memory.
 #[derive(Clone, Copy, Debug)]
+pub struct Locked {
+    pub host: *mut u8,
+    /// What else the driver needs to free it.
+    pub handle: usize,
+}
+
+// SAFETY: it is only an address. Whoever uses it orders the accesses.
+unsafe impl Send for Locked {}
+// SAFETY: likewise.
+unsafe impl Sync for Locked {}
+
+/// How one GPU is known to the others of its platform.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Peer {
+    pub platform: &'static str,
+    pub device: i32,
+    pub context: usize,
+}
+
+/// A GPU whose streams can follow the markers of its platform's other GPUs, and copy from their memory.
+pub trait Peers {
+    fn identity(&self) -> Peer;
+
+    /// `from` is in the memory of `source`, which is another GPU of the platform.
+    unsafe fn copy_from_peer(
+        &self,
+        stream: Stream,
+        to: Address,
+        source: Peer,
+        from: Address,
+        bytes: usize,
+    ) -> DriverResult;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Grid {
     pub blocks: u32,
     pub threads: u32,
@@ -90,6 +139,11 @@ pub trait Driver: Send + Sync {
     /// No queued work may still use the memory.
     unsafe fn free_mapped(&self, memory: Mapped);
 
+    fn allocate_pinned(&self, bytes: usize) -> DriverResult<Locked>;
+
+    /// No queued work may still use the memory.
+    unsafe fn free_pinned(&self, memory: Locked);
+
     fn create_stream(&self) -> DriverResult<Stream>;
 
     unsafe fn destroy_stream(&self, stream: Stream);
@@ -99,8 +153,22 @@ pub trait Driver: Send + Sync {
 
     unsafe fn is_idle(&self, stream: Stream) -> DriverResult<bool>;
 
-    /// Holds later work on `stream` until all that is now queued on `other` is done. The host does not wait.
-    unsafe fn wait_for(&self, stream: Stream, other: Stream) -> DriverResult;
+    /// A marker behind all that is now queued on the stream.
+    unsafe fn mark(&self, stream: Stream, timing: Timing) -> DriverResult<Marker>;
+
+    /// The marker need not have passed, and streams that follow it still do.
+    unsafe fn release(&self, marker: Marker);
+
+    /// Holds later work on `stream` until the marker has passed. The host does not wait.
+    unsafe fn follow(&self, stream: Stream, marker: Marker) -> DriverResult;
+
+    /// Holds the host until the marker has passed.
+    unsafe fn wait_until(&self, marker: Marker) -> DriverResult;
+
+    unsafe fn has_passed(&self, marker: Marker) -> DriverResult<bool>;
+
+    /// Both are timed and have passed. It gives zero if `end` passed first.
+    unsafe fn time_between(&self, start: Marker, end: Marker) -> DriverResult<Duration>;
 
     unsafe fn zero(&self, stream: Stream, address: Address, bytes: usize) -> DriverResult;
 
@@ -111,6 +179,16 @@ pub trait Driver: Send + Sync {
 
     /// `to` holds the bytes once the stream has been synchronised.
     unsafe fn download(&self, stream: Stream, to: *mut u8, from: Address, bytes: usize) -> DriverResult;
+
+    /// `from` is pinned, and is read at some time before the stream passes this copy.
+    unsafe fn start_upload(&self, stream: Stream, to: Address, from: *const u8, bytes: usize) -> DriverResult;
+
+    /// `to` is pinned, and is written at some time before the stream passes this copy.
+    unsafe fn start_download(&self, stream: Stream, to: *mut u8, from: Address, bytes: usize) -> DriverResult;
+
+    fn peers(&self) -> Option<&dyn Peers> {
+        None
+    }
 
     /// Each parameter is the low bytes of its word. With up to 64 of them, this allocates nothing.
     unsafe fn launch(&self, stream: Stream, function: Function, grid: Grid, parameters: &[u64]) -> DriverResult;

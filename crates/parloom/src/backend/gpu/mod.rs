@@ -5,8 +5,12 @@ mod check;
 mod code;
 pub mod driver;
 mod faults;
+mod launch;
 mod log;
 mod memory;
+mod order;
+mod pinned;
+mod point;
 mod pool;
 mod queue;
 mod reports;
@@ -17,10 +21,13 @@ mod variants;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use check::CompileCheck;
-use driver::{Driver, DriverError};
+use driver::{Driver, DriverError, DriverResult};
 pub use memory::GpuMemory;
+pub use order::Access;
 use parloom_compiler::emit::Features;
 use parloom_compiler::schedule::Limits;
+pub use pinned::GpuPinned;
+pub use point::Point;
 use pool::Pool;
 pub use queue::GpuQueue;
 pub use variants::Variants;
@@ -71,7 +78,18 @@ impl Gpu {
         Err(Error::new(ErrorKind::Unsupported, format!("`{}` lacks {lack}, or choose another device", self.name)))
     }
 
-    fn error(&self, error: DriverError) -> Error {
+    /// Whether its streams can follow the other's markers, and copy from its memory.
+    pub fn reaches(&self, other: &Self) -> bool {
+        let platform = |gpu: &Self| gpu.driver.peers().map(|peers| peers.identity().platform);
+        std::ptr::eq(self, other) || platform(self).is_some_and(|own| Some(own) == platform(other))
+    }
+
+    /// Puts the driver's failure into words.
+    fn call<T>(&self, call: impl FnOnce(&dyn Driver) -> DriverResult<T>) -> Result<T, Error> {
+        call(&*self.driver).map_err(|error| self.error(error))
+    }
+
+    pub fn error(&self, error: DriverError) -> Error {
         match error {
             DriverError::OutOfMemory => Error::new(
                 ErrorKind::OutOfMemory,

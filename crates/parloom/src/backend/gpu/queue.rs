@@ -1,40 +1,53 @@
 //! One stream, with its working memory and its error state.
 
-use std::sync::{Arc, Mutex};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{Relaxed, Release};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use parloom_compiler::emit::{Memory, Parameter, accumulator_words, unpack_accumulator};
-use parloom_compiler::ir::Pattern;
-use parloom_compiler::schedule::{Geometry, Launch};
-use smallvec::SmallVec;
-
-use super::driver::{DriverResult, Grid, Stream};
+use super::driver::{Driver, DriverResult, Marker, Stream, Timing};
 use super::faults::Faults;
-use super::log::{LOG_BYTES, Log};
+use super::log::Log;
+use super::order::{Access, Followed, Markers, Ticket, Uses};
 use super::pool::Block;
-use super::reports::{MAILBOX_WORDS, Reports};
-use super::variants::Variant;
+use super::reports::Reports;
 use super::{Gpu, lock};
-use crate::backend::program::Request;
-use crate::backend::{Arguments, Words};
-use crate::error::{Error, ErrorKind, Result};
+use crate::backend::counters::Counters;
+use crate::error::Result;
 
 /// The ticket counter and the fault gate.
 const CONTROL_BYTES: usize = 8;
 
 pub struct GpuQueue {
     pub gpu: &'static Gpu,
+    pub counters: Counters,
     pub(super) stream: Stream,
-    state: Mutex<State>,
+    pub(super) state: Mutex<State>,
+    /// No other queue has had it.
+    pub(super) identity: u64,
+    /// The host has seen the work up to this ticket end.
+    pub(super) done: AtomicU64,
+    pub(super) followed: Mutex<Followed>,
+    /// Set once the queue has been dropped and its work has ended.
+    pub(super) ended: Arc<OnceLock<()>>,
 }
 
-struct State {
-    reports: Reports,
-    control: Block,
-    slots: Block,
-    spill: Block,
-    epoch: u32,
-    faults: Faults,
-    log: Log,
+pub(super) struct State {
+    pub reports: Reports,
+    pub work: Work,
+}
+
+/// What starts empty.
+#[derive(Default)]
+pub(super) struct Work {
+    pub control: Block,
+    pub slots: Block,
+    pub spill: Block,
+    pub epoch: u32,
+    pub faults: Faults,
+    pub log: Log,
+    /// The latest ticket.
+    pub issued: Ticket,
+    pub markers: Markers,
 }
 
 impl GpuQueue {
@@ -43,27 +56,29 @@ impl GpuQueue {
     }
 
     fn create(gpu: &'static Gpu) -> DriverResult<Self> {
+        static QUEUES: AtomicU64 = AtomicU64::new(0);
         let reports = Reports::new(&*gpu.driver)?;
         // SAFETY: nothing has used the reports.
         let stream = gpu.driver.create_stream().inspect_err(|_| unsafe { reports.free(&*gpu.driver) })?;
-        let (control, slots, spill, faults, log) = Default::default();
-        let queue =
-            Self { gpu, stream, state: Mutex::new(State { reports, control, slots, spill, epoch: 0, faults, log }) };
+        let (counters, done, followed, ended, work) = Default::default();
+        let (state, identity) = (Mutex::new(State { reports, work }), QUEUES.fetch_add(1, Relaxed));
+        let mut queue = Self { gpu, counters, stream, state, identity, done, followed, ended };
         let mut state = lock(&queue.state);
-        queue.reserve(&mut state.control, CONTROL_BYTES as u64, true)?;
+        queue.reserve(&mut state.work.control, CONTROL_BYTES as u64, true)?;
         // SAFETY: the stream is live, and has run no kernel.
         unsafe { state.reports.clear(&*gpu.driver, stream) }?;
         drop(state);
+        queue.counters = Counters::default();
         Ok(queue)
     }
 
     /// Makes `block` at least `bytes` long. Its contents are lost if it has to grow.
-    fn reserve(&self, block: &mut Block, bytes: u64, zeroed: bool) -> DriverResult {
+    pub(super) fn reserve(&self, block: &mut Block, bytes: u64, zeroed: bool) -> DriverResult {
         if bytes > block.bytes as u64 {
             // SAFETY: the stream is live, and only its launches use the queue's blocks.
             unsafe {
-                self.gpu.give_back(self.stream, std::mem::take(block));
-                let grown = self.gpu.take_block(self.stream, bytes as usize)?;
+                self.give_back(std::mem::take(block));
+                let grown = self.take_block(bytes as usize)?;
                 if zeroed {
                     self.gpu.driver.zero(self.stream, grown.address, grown.bytes)?;
                 }
@@ -73,150 +88,132 @@ impl GpuQueue {
         Ok(())
     }
 
+    /// A ticket that is behind all that the stream has been given.
+    pub(super) fn take_ticket(&self) -> Ticket {
+        let work = &mut lock(&self.state).work;
+        work.issued += 1;
+        work.issued
+    }
+
+    /// Gives the stream a copy or a fill, in its place among the other uses of the memory.
+    pub(super) fn perform(
+        self: &Arc<Self>,
+        memories: &[(&Uses, Access)],
+        work: impl FnOnce(&dyn Driver, Stream) -> DriverResult,
+    ) -> Result<()> {
+        memories.iter().try_for_each(|(uses, access)| uses.order_on(self, *access))?;
+        let state = &mut *lock(&self.state);
+        let is_wanted = self.note_uses(&mut state.work, memories.iter().copied());
+        self.gpu.call(|driver| work(driver, self.stream).and_then(|()| self.mark_if(is_wanted, &mut state.work)))
+    }
+
+    /// Gives the next ticket to work that uses these memories, and says whether it deserves a marker.
+    #[inline]
+    pub(super) fn note_uses<'a>(
+        self: &Arc<Self>,
+        work: &mut Work,
+        memories: impl Iterator<Item = (&'a Uses, Access)>,
+    ) -> bool {
+        work.issued += 1;
+        memories.fold(false, |is_wanted, (uses, access)| uses.note(self, access, work.issued) | is_wanted)
+    }
+
+    /// The stream has been given all the work so far.
+    pub(super) fn mark_if(&self, is_wanted: bool, work: &mut Work) -> DriverResult {
+        if is_wanted {
+            // SAFETY: the stream is live, and the caller says that it has the work.
+            unsafe { work.markers.add(&*self.gpu.driver, self.stream, work.issued) }?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn submit_up_to(&self, _: Ticket) {}
+
+    /// Lends the earliest marker that is behind `ticket`, and gives that marker's own ticket.
+    pub(super) fn with_marker_behind(
+        &self,
+        ticket: Ticket,
+        borrow: impl FnOnce(Marker) -> DriverResult,
+    ) -> Result<Ticket> {
+        let work = &mut lock(&self.state).work;
+        self.gpu.call(|driver| {
+            let (behind, marker) = match work.markers.first_behind(ticket) {
+                Some(found) => found,
+                // SAFETY: the stream is live, and has been given all the work.
+                None => (work.issued, unsafe { work.markers.add(driver, self.stream, work.issued) }?),
+            };
+            borrow(marker).map(|()| behind)
+        })
+    }
+
+    /// A marker behind all the work so far, which the caller releases, and the ticket of that work.
+    pub(super) fn mark(&self, timing: Timing) -> Result<(Ticket, Marker)> {
+        let work = &mut lock(&self.state).work;
+        // SAFETY: the stream is live.
+        Ok((work.issued, self.gpu.call(|driver| unsafe { driver.mark(self.stream, timing) })?))
+    }
+
+    pub(super) fn note_done(&self, ticket: Ticket) {
+        self.done.fetch_max(ticket, Release);
+    }
+
+    /// Waits for the stream after a failure, so that no copy outlasts its host memory.
+    pub(super) fn settle(&self) {
+        // SAFETY: the stream is live.
+        let _ = unsafe { self.gpu.driver.synchronise(self.stream) };
+    }
+
     pub fn fence(&self) -> Result<()> {
         self.finish(&mut lock(&self.state))
     }
 
+    /// For when the work up to `ticket` has ended. It waits for the rest only if that is the way to learn of a failure.
+    pub(super) fn report_up_to(&self, ticket: Ticket) -> Result<()> {
+        let state = &mut *lock(&self.state);
+        let may_have_failed = match state.reports {
+            Reports::Mapped(_) => state.reports.fault().is_some(),
+            Reports::Mirrored(..) => state.work.faults.oldest().is_some_and(|oldest| oldest <= ticket),
+        };
+        if may_have_failed { self.finish(state) } else { Ok(()) }
+    }
+
     /// Waits for the stream, and reports and clears its first failure.
-    fn finish(&self, state: &mut State) -> Result<()> {
+    pub(super) fn finish(&self, State { reports, work }: &mut State) -> Result<()> {
         let (driver, failed) = (&*self.gpu.driver, |error| self.gpu.error(error));
         // SAFETY: the stream is live.
-        unsafe { state.reports.synchronise(driver, self.stream, !state.faults.is_empty()) }.map_err(failed)?;
+        unsafe { reports.synchronise(driver, self.stream, work.faults.oldest().is_some()) }.map_err(failed)?;
+        self.note_done(work.issued);
         // SAFETY: the stream is idle, and its launches are forgotten only below.
-        unsafe { state.log.drain(driver, self.stream, &state.faults) }.map_err(failed)?;
-        let failure = state.reports.fault().map(|record| state.faults.explain(record));
-        state.faults.clear();
+        unsafe { work.log.drain(driver, self.stream, &work.faults) }.map_err(failed)?;
+        let failure = reports.fault().map(|record| work.faults.explain(record));
+        work.faults.settle();
         let Some(failure) = failure else { return Ok(()) };
         // SAFETY: the stream is live and idle, and the block is its own. This opens the gate for the next failure.
         unsafe {
-            state.reports.clear(driver, self.stream).map_err(failed)?;
-            driver.zero(self.stream, state.control.address, CONTROL_BYTES).map_err(failed)?;
+            reports.clear(driver, self.stream).map_err(failed)?;
+            driver.zero(self.stream, work.control.address, CONTROL_BYTES).map_err(failed)?;
         }
         Err(failure)
     }
-
-    /// Queues the kernel. If it has an accumulator, waits for that and appends its words.
-    pub(in crate::backend) fn launch(
-        self: &Arc<Self>,
-        request: &Request<'_>,
-        arguments: &Arguments<'_>,
-        accumulator: &mut Words,
-    ) -> Result<()> {
-        let Request { label, program, .. } = *request;
-        let (gpu, folds, named) = (self.gpu, program.kernel.folds(), |error: Error| error.in_kernel(label));
-        if accumulator_words(folds) > MAILBOX_WORDS {
-            return Err(named(too_large("its reducers hold more than 512 bytes; split it into several launches")));
-        }
-        let variant = lock(&program.variants).select(gpu, request).map_err(named)?;
-        let launch = Launch { facts: &variant.facts, ..request.launch() };
-        let geometry = launch.geometry(variant.schedule, gpu.limits());
-        if geometry.blocks > i32::MAX as u64 {
-            return Err(named(too_large("it needs more than 2^31 blocks; scan it in several launches")));
-        }
-        arguments.views.iter().try_for_each(|view| view.allocation.on_gpu().order_on(self))?;
-
-        let state = &mut *lock(&self.state);
-        let prints = variant.parameters.contains(&Parameter::Memory(Memory::Log));
-        let is_recorded = variant.can_fail || prints;
-        if is_recorded && !state.faults.has_room_for(label, arguments) {
-            self.finish(state)?;
-        }
-        let serial = if is_recorded { state.faults.record(&program.kernel, label, arguments) } else { 0 };
-        let failed = |error| named(gpu.error(error));
-        if prints {
-            self.reserve(&mut state.log.block, LOG_BYTES, true).map_err(failed)?;
-            state.log.is_pending = true;
-        }
-        self.enqueue(state, variant, &launch, &geometry, arguments, serial).map_err(failed)?;
-        if !program.kernel.returns_total() {
-            return Ok(());
-        }
-
-        {
-            // SAFETY: the stream is live.
-            let mail = unsafe { state.reports.mail(&*gpu.driver, self.stream, accumulator_words(folds), state.epoch) };
-            let mut pieces = mail.map_err(failed)?;
-            unpack_accumulator(folds, || pieces.next().unwrap_or(0)).for_each(|word| accumulator.push(word));
-        }
-        // A reduction's total follows every iteration, but a scan's can come before the last of its second halves.
-        let may_yet_fail = variant.can_fail && matches!(program.kernel.pattern, Pattern::Scan { .. });
-        if state.reports.fault().is_some() || may_yet_fail || state.log.is_pending {
-            return self.finish(state);
-        }
-        state.faults.clear();
-        Ok(())
-    }
-
-    fn enqueue(
-        &self,
-        state: &mut State,
-        variant: &Variant,
-        launch: &Launch<'_>,
-        geometry: &Geometry,
-        arguments: &Arguments<'_>,
-        serial: u64,
-    ) -> DriverResult {
-        self.reserve(&mut state.slots, geometry.slot_bytes, true)?;
-        self.reserve(&mut state.spill, geometry.spill_bytes, false)?;
-        if geometry.slot_bytes > 0 {
-            self.next_epoch(state)?;
-        }
-        (0..geometry.phases).try_for_each(|phase| {
-            let words = variant.parameters.iter().map(|parameter| match *parameter {
-                Parameter::View(view) => arguments.views[view.0].first.addr() as u64,
-                Parameter::Number(number, _) => number.word(launch, variant.schedule),
-                Parameter::Memory(Memory::Control) => state.control.address,
-                Parameter::Memory(Memory::Slots) => state.slots.address,
-                Parameter::Memory(Memory::Spill) => state.spill.address,
-                Parameter::Memory(Memory::Fault) => state.reports.fault_address(),
-                Parameter::Memory(Memory::Mailbox) => state.reports.mailbox_address(),
-                Parameter::Memory(Memory::Log) => state.log.block.address,
-                Parameter::Epoch => state.epoch.into(),
-                Parameter::Serial => serial,
-                Parameter::Phase => phase.into(),
-                Parameter::Blocks => geometry.blocks,
-            });
-            let (blocks, shared_bytes) = (geometry.blocks_in(phase) as u32, geometry.shared_bytes as u32);
-            let grid = Grid { blocks, threads: variant.schedule.block, shared_bytes };
-            // SAFETY: the code was generated for facts that were proved for these views, and the geometry is its own.
-            unsafe {
-                self.gpu.driver.launch(self.stream, variant.function, grid, &words.collect::<SmallVec<[u64; 64]>>())
-            }
-        })
-    }
-
-    fn next_epoch(&self, state: &mut State) -> DriverResult {
-        if state.epoch == u32::MAX {
-            // The epochs start again, so no slot may keep an old one.
-            state.epoch = 0;
-            state.reports.empty_mailbox();
-            // SAFETY: the stream is live and the block is its own.
-            unsafe { self.gpu.driver.zero(self.stream, state.slots.address, state.slots.bytes) }?;
-        }
-        state.epoch += 1;
-        Ok(())
-    }
-}
-
-fn too_large(message: &str) -> Error {
-    Error::new(ErrorKind::TooLarge, message)
 }
 
 impl Drop for GpuQueue {
     fn drop(&mut self) {
         let (state, driver) = (&mut *lock(&self.state), &*self.gpu.driver);
-        if let Err(error) = self.finish(state) {
-            eprintln!("parloom: warning: a device was dropped before it reported this: {error}");
-        }
+        let outcome = self.finish(state);
+        let State { reports, work } = state;
         // SAFETY: the stream is live until the last of these lines, and idle once it has been synchronised.
         unsafe {
-            [state.control, state.slots, state.spill, state.log.block]
-                .into_iter()
-                .for_each(|block| self.gpu.give_back(self.stream, block));
-            let _ = driver.synchronise(self.stream);
+            [work.control, work.slots, work.spill, work.log.block].into_iter().for_each(|block| self.give_back(block));
+            self.settle();
             self.gpu.forget_stream(self.stream);
-            state.reports.free(driver);
+            reports.free(driver);
+            work.markers.release(driver);
             driver.destroy_stream(self.stream);
+        }
+        self.ended.get_or_init(|| ());
+        if let Err(error) = outcome {
+            eprintln!("parloom: warning: a device was dropped before it reported this: {error}");
         }
     }
 }

@@ -1,12 +1,16 @@
 //! What the runtime says about a device that lacks something. The driver here builds and runs nothing.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use parloom_compiler::emit::{Dialect, Features, Parameter};
 use parloom_compiler::reproducible::Mode;
 use parloom_compiler::schedule::Limits;
 
-use super::driver::{Address, Compiler, Driver, DriverResult, Function, Grid, Mapped, Properties, Stream};
+use super::driver::{
+    Address, Compiler, Driver, DriverError, DriverResult, Function, Grid, Locked, Mapped, Marker, Properties, Stream,
+    Timing,
+};
 use super::{Gpu, GpuQueue};
 use crate::backend::queue::{Queue, Target};
 use crate::{Array, Device, Error, ErrorKind, MinLoc, Result, Sum, parallel_for, parallel_reduce, parallel_scan};
@@ -61,9 +65,26 @@ impl Driver for Idle {
     unsafe fn is_idle(&self, _: Stream) -> DriverResult<bool> {
         Ok(true)
     }
+    fn allocate_pinned(&self, _: usize) -> DriverResult<Locked> {
+        Err(DriverError::OutOfMemory)
+    }
+    unsafe fn free_pinned(&self, _: Locked) {}
+    unsafe fn mark(&self, _: Stream, _: Timing) -> DriverResult<Marker> {
+        Ok(Marker(0))
+    }
+    unsafe fn release(&self, _: Marker) {}
+    unsafe fn has_passed(&self, _: Marker) -> DriverResult<bool> {
+        Ok(true)
+    }
+    unsafe fn time_between(&self, _: Marker, _: Marker) -> DriverResult<Duration> {
+        Ok(Duration::ZERO)
+    }
     idle! {
         synchronise(Stream);
-        wait_for(Stream, Stream);
+        follow(Stream, Marker);
+        wait_until(Marker);
+        start_upload(Stream, Address, *const u8, usize);
+        start_download(Stream, *mut u8, Address, usize);
         zero(Stream, Address, usize);
         copy(Stream, Address, Address, usize);
         upload(Stream, Address, *const u8, usize);

@@ -3,11 +3,11 @@
 use std::sync::{Arc, LazyLock};
 
 use parloom_compiler::analysis::Facts;
-use parloom_compiler::emit::Parameter;
+use parloom_compiler::emit::{Memory, Parameter};
 use parloom_compiler::schedule::{Launch, Schedule};
 
 use super::driver::Function;
-use super::{Gpu, code};
+use super::{Gpu, GpuQueue, code};
 use crate::backend::explain::{self, GpuCode};
 use crate::backend::program::Request;
 use crate::error::{Error, ErrorKind, Result};
@@ -50,6 +50,7 @@ pub struct Variant {
     pub function: Function,
     pub parameters: Vec<Parameter>,
     pub can_fail: bool,
+    pub prints: bool,
 }
 
 /// Launches with the same structural inputs.
@@ -68,7 +69,8 @@ pub struct Variants {
 }
 
 impl Variants {
-    pub(super) fn select(&mut self, gpu: &'static Gpu, request: &Request<'_>) -> Result<&'static Variant> {
+    pub(super) fn select(&mut self, queue: &GpuQueue, request: &Request<'_>) -> Result<&'static Variant> {
+        let gpu = queue.gpu;
         let (Request { label, program, plan, mode, .. }, launch) = (*request, request.launch());
         let shape = self.hot_shape(&launch, SPECIALISE.clone()?);
         // The variant that assumes nothing takes this schedule too, so that it adds in the same order.
@@ -103,8 +105,11 @@ impl Variants {
             gpu.driver.load(code, &source.entry, &source.parameters, shared_bytes).map_err(|error| gpu.error(error))
         };
         let function = code::build(compiler, &source, load)?;
+        queue.counters.compiles.add(1);
+        let prints = source.parameters.contains(&Parameter::Memory(Memory::Log));
         let (facts, parameters, can_fail) = (facts.clone(), source.parameters, source.can_fail);
-        let variant = Box::leak(Box::new(Variant { gpu, facts, schedule, shape, function, parameters, can_fail }));
+        let variant =
+            Box::leak(Box::new(Variant { gpu, facts, schedule, shape, function, parameters, can_fail, prints }));
         self.compiled.push(variant);
         Ok(variant)
     }

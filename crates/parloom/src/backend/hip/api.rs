@@ -3,9 +3,10 @@
 use std::ffi::{c_char, c_int, c_uint};
 use std::mem::offset_of;
 
-use crate::backend::cuda_like::Status;
 use crate::backend::cuda_like::api::{Errors, Names};
 use crate::backend::cuda_like::library::{owned, table};
+use crate::backend::cuda_like::{Handle, Status};
+use crate::backend::gpu::driver::Address;
 
 pub const ERROR_INVALID_DEVICE: Status = 101;
 
@@ -34,6 +35,10 @@ pub const NAMES: Names = Names {
     create_event: "hipEventCreateWithFlags",
     record_event: "hipEventRecord",
     destroy_event: "hipEventDestroy",
+    synchronise_event: "hipEventSynchronize",
+    query_event: "hipEventQuery",
+    milliseconds_between: "hipEventElapsedTime",
+    can_access_peer: "hipDeviceCanAccessPeer",
 };
 
 table! {
@@ -44,6 +49,8 @@ table! {
         fn hipGetErrorString(Status) -> *const c_char;
         fn hipGetDeviceCount(*mut c_int) -> Status;
         fn hipSetDevice(c_int) -> Status;
+        fn hipDeviceEnablePeerAccess(c_int, c_uint) -> Status;
+        fn hipMemcpyPeerAsync(Address, c_int, Address, c_int, usize, Handle) -> Status;
     }
 }
 

@@ -12,7 +12,7 @@ use crate::backend::cuda_like::api::{Calls, ERROR_NO_DEVICE, Errors, HOST_MEMORY
 use crate::backend::cuda_like::driver::{Gpu, Vendor};
 use crate::backend::cuda_like::library::{self, Places};
 use crate::backend::cuda_like::{Handle, SUCCESS};
-use crate::backend::gpu::driver::{DriverResult, Properties, Unavailable};
+use crate::backend::gpu::driver::{Address, DriverResult, Peer, Properties, Unavailable};
 
 const RUNTIME: Places =
     Places { names: &["libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so"], folders: &["lib", "lib64"] };
@@ -38,6 +38,27 @@ impl Vendor for Hip {
         unsafe { call!(self.api, hipSetDevice(self.device)) }
     }
 
+    fn identity(&self) -> Peer {
+        Peer { platform: RuntimeApi::PLATFORM, device: self.device, context: 0 }
+    }
+
+    unsafe fn open_path_to(&self, peer: Peer) {
+        // SAFETY: the caller passes an open GPU.
+        unsafe { (self.api.hipDeviceEnablePeerAccess.call)(peer.device, 0) };
+    }
+
+    unsafe fn copy_from_peer(
+        &self,
+        stream: Handle,
+        to: Address,
+        peer: Peer,
+        from: Address,
+        bytes: usize,
+    ) -> DriverResult {
+        // SAFETY: the caller passes a live stream, and ranges on the two GPUs.
+        unsafe { call!(self.api, hipMemcpyPeerAsync(to, self.device, from, peer.device, bytes, stream)) }
+    }
+
     /// Any kernel may take all that a block has.
     unsafe fn allow_shared(&self, _: Handle, _: u32) -> DriverResult {
         Ok(())
@@ -46,7 +67,6 @@ impl Vendor for Hip {
 
 pub fn open(ordinal: usize) -> Result<Gpu<Hip>, Unavailable> {
     let runtime = runtime()?;
-    let outdated = |name| Unavailable::Unusable(format!("the HIP runtime has no `{name}`; install ROCm 6 or 7"));
     let unusable = |error| RuntimeApi::does_not_open(ordinal, error);
 
     let api = RuntimeApi::resolve(runtime).map_err(outdated)?;
@@ -63,6 +83,14 @@ pub fn open(ordinal: usize) -> Result<Gpu<Hip>, Unavailable> {
     let hip = Hip { api, device };
     hip.enter().map_err(unusable)?;
     Ok(Gpu::new(hip, calls, properties(&found), compiler))
+}
+
+pub fn count() -> Result<usize, Unavailable> {
+    Ok(start(&RuntimeApi::resolve(runtime()?).map_err(outdated)?)? as usize)
+}
+
+fn outdated(name: &str) -> Unavailable {
+    Unavailable::Unusable(format!("the HIP runtime has no `{name}`; install ROCm 6 or 7"))
 }
 
 fn runtime() -> Result<&'static Library, Unavailable> {

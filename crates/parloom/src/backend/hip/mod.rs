@@ -6,6 +6,8 @@ mod hiprtc;
 
 use std::path::PathBuf;
 
+pub use driver::count;
+
 use crate::backend::cuda_like::library::variable;
 use crate::backend::gpu::driver::{Compiler, Driver, Unavailable};
 

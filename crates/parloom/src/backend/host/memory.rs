@@ -33,19 +33,26 @@ impl HostMemory {
     /// Allocates `bytes` bytes, aligned to 128, or says why not. They are left untouched, so that each page can land
     /// near the thread that writes it first.
     pub fn new(bytes: usize) -> Result<Self, String> {
-        // Linux grants more than it has, and kills the process that touches the excess.
-        if bytes >= CHECKED
-            && let Some(available) = os::available_bytes()
-            && bytes > available
-        {
-            return Err(format!("only {} is available", in_units(available)));
-        }
+        Self::expect_room(bytes)?;
         let offset = if bytes >= LARGE { next_stagger() } else { 0 };
         let layout = Layout::from_size_align(bytes.max(1).saturating_add(offset), ALIGNMENT)
             .map_err(|_| "the size exceeds the address space")?;
         // SAFETY: the layout is not empty.
         let base = unsafe { if layout.size() >= LARGE { os::alloc(layout) } else { alloc::alloc(layout) } };
         Ok(Self { base: NonNull::new(base).ok_or("the system is out of memory")?, layout, offset })
+    }
+
+    /// Linux grants more than it has, and kills the process that touches the excess.
+    pub fn expect_room(bytes: usize) -> Result<(), String> {
+        match (bytes >= CHECKED).then(os::available_bytes).flatten() {
+            Some(available) if bytes > available => Err(format!("only {} is available", in_units(available))),
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether the block is new pages from the system.
+    pub fn starts_zeroed(&self) -> bool {
+        cfg!(target_os = "linux") && self.layout.size() >= LARGE
     }
 
     /// The first byte. Never null, even for an empty block.

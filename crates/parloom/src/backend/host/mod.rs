@@ -20,6 +20,7 @@ pub use memory::HostMemory;
 use pool::Pool;
 pub(super) use variant::Variant;
 
+use super::counters::Counters;
 use crate::error::Result;
 
 /// The bytes that make it worth waking another thread to write them.
@@ -28,6 +29,7 @@ const BYTES_PER_SHARE: usize = 64 << 10;
 pub struct HostQueue {
     name: String,
     pool: Option<Arc<Pool>>,
+    pub counters: Counters,
 }
 
 /// Share `number` of `total` things, cut evenly.
@@ -39,11 +41,20 @@ fn share_of(total: u64, shares: usize, number: usize) -> Range<u64> {
 
 impl HostQueue {
     pub fn serial() -> Self {
-        Self { name: "serial".into(), pool: None }
+        Self { name: "serial".into(), pool: None, counters: Counters::default() }
     }
 
     pub fn threaded(threads: usize) -> std::io::Result<Self> {
-        Ok(Self { name: format!("threads:{threads}"), pool: Some(Pool::shared(threads)?) })
+        Ok(Self {
+            name: format!("threads:{threads}"),
+            pool: Some(Pool::shared(threads)?),
+            counters: Counters::default(),
+        })
+    }
+
+    /// Another queue on the same threads.
+    pub fn sibling(&self) -> Self {
+        Self { name: self.name.clone(), pool: self.pool.clone(), counters: Counters::default() }
     }
 
     pub fn name(&self) -> &str {

@@ -19,8 +19,10 @@ pub const SUCCESS: Status = 0;
 pub const MEM_OBJECT_ALLOCATION_FAILURE: Status = -4;
 pub const OUT_OF_RESOURCES: Status = -5;
 pub const OUT_OF_HOST_MEMORY: Status = -6;
+pub const MAP_FAILURE: Status = -12;
 pub const INVALID_BUFFER_SIZE: Status = -61;
 
+pub const FALSE: u32 = 0;
 pub const TRUE: u32 = 1;
 pub const DEVICE_TYPE_CPU: u64 = 1 << 1;
 pub const DEVICE_TYPE_GPU: u64 = 1 << 2;
@@ -28,6 +30,10 @@ pub const DEVICE_TYPE_ACCELERATOR: u64 = 1 << 3;
 pub const FP_DENORM: u64 = 1 << 0;
 pub const FP_CORRECTLY_ROUNDED_DIVIDE_SQRT: u64 = 1 << 7;
 pub const MEM_READ_WRITE: u64 = 1;
+pub const MEM_ALLOC_HOST_PTR: u64 = 1 << 4;
+pub const MAP_READ_AND_WRITE: u64 = 1 | 1 << 1;
+pub const QUEUE_PROFILING_ENABLE: u64 = 1 << 1;
+pub const COMPLETE: Status = 0;
 
 pub const PLATFORM_VERSION: u32 = 0x0901;
 pub const PLATFORM_NAME: u32 = 0x0902;
@@ -49,6 +55,8 @@ pub const CONTEXT_PLATFORM: u32 = 0x1084;
 pub const PROGRAM_BINARY_SIZES: u32 = 0x1165;
 pub const PROGRAM_BINARIES: u32 = 0x1166;
 pub const PROGRAM_BUILD_LOG: u32 = 0x1183;
+pub const EVENT_COMMAND_EXECUTION_STATUS: u32 = 0x11D3;
+pub const PROFILING_COMMAND_END: u32 = 0x1283;
 pub const DEVICE_SUB_GROUP_SIZES_INTEL: u32 = 0x4108;
 
 macro_rules! table {
@@ -98,6 +106,10 @@ table! {
     fn clEnqueueCopyBuffer(Handle, Handle, Handle, usize, usize, usize, u32, *const Handle, *mut Handle) -> Status;
     fn clEnqueueWriteBuffer(Handle, Handle, u32, usize, usize, *const c_void, u32, *const Handle, *mut Handle) -> Status;
     fn clEnqueueReadBuffer(Handle, Handle, u32, usize, usize, *mut c_void, u32, *const Handle, *mut Handle) -> Status;
+    fn clEnqueueMapBuffer(
+        Handle, Handle, u32, u64, usize, usize, u32, *const Handle, *mut Handle, *mut Status
+    ) -> *mut c_void;
+    fn clEnqueueUnmapMemObject(Handle, Handle, *mut c_void, u32, *const Handle, *mut Handle) -> Status;
 
     fn clCreateCommandQueue(Handle, Handle, u64, *mut Status) -> Handle;
     fn clReleaseCommandQueue(Handle) -> Status;
@@ -105,6 +117,9 @@ table! {
     fn clFinish(Handle) -> Status;
     fn clEnqueueMarkerWithWaitList(Handle, u32, *const Handle, *mut Handle) -> Status;
     fn clEnqueueBarrierWithWaitList(Handle, u32, *const Handle, *mut Handle) -> Status;
+    fn clWaitForEvents(u32, *const Handle) -> Status;
+    fn clGetEventInfo(Handle, u32, usize, *mut c_void, *mut usize) -> Status;
+    fn clGetEventProfilingInfo(Handle, u32, usize, *mut c_void, *mut usize) -> Status;
     fn clReleaseEvent(Handle) -> Status;
 }
 
@@ -135,7 +150,9 @@ pub fn check(call: &str, status: Status) -> DriverResult {
 fn failure(call: &str, status: Status) -> DriverError {
     // OpenCL has no function that describes a status. These are the ones that a correct caller can meet.
     let meaning = match status {
-        MEM_OBJECT_ALLOCATION_FAILURE | OUT_OF_HOST_MEMORY | INVALID_BUFFER_SIZE => return DriverError::OutOfMemory,
+        MEM_OBJECT_ALLOCATION_FAILURE | MAP_FAILURE | OUT_OF_HOST_MEMORY | INVALID_BUFFER_SIZE => {
+            return DriverError::OutOfMemory;
+        }
         -2 => "the device is not available",
         -3 => "the device has no compiler",
         OUT_OF_RESOURCES => "the device ran out of resources, or a kernel crashed",

@@ -1,8 +1,10 @@
 //! One OpenCL device, on the calls of OpenCL 1.2.
 
+use std::collections::HashMap;
 use std::ffi::c_void;
 use std::ptr::{self, null, null_mut};
 use std::sync::{Mutex, PoisonError, RwLock};
+use std::time::Duration;
 
 use parloom_compiler::emit::Parameter;
 
@@ -11,7 +13,8 @@ use super::buffers::Buffers;
 use super::compiler::Builder;
 use super::device::Device;
 use crate::backend::gpu::driver::{
-    Address, Compiler, Driver, DriverError, DriverResult, Function, Grid, Mapped, Properties, Stream,
+    Address, Compiler, Driver, DriverError, DriverResult, Function, Grid, Locked, Mapped, Marker, Properties, Stream,
+    Timing,
 };
 
 /// A `__local` argument may not be empty.
@@ -28,6 +31,8 @@ pub struct Gpu {
     largest_buffer: u64,
     compiler: Builder,
     buffers: RwLock<Buffers>,
+    /// A queue that notes times does so for all its work. So a stream's timed markers go in a second queue, made at need.
+    clocks: Mutex<HashMap<Handle, Stream>>,
 }
 
 /// What a [`Function`] points to.
@@ -47,13 +52,49 @@ impl Gpu {
             let context = create!(api, clCreateContext(platform.as_ptr(), 1, &device.id, NONE, null_mut()))?;
             let compiler = Builder::new(device, context)?;
             let touching = Stream(create!(api, clCreateCommandQueue(context, device.id, 0))?);
-            let buffers = RwLock::default();
-            Ok(Self { api, device: device.id, context, touching, properties, largest_buffer, compiler, buffers })
+            let (buffers, clocks) = Default::default();
+            Ok(Self {
+                api,
+                device: device.id,
+                context,
+                touching,
+                properties,
+                largest_buffer,
+                compiler,
+                buffers,
+                clocks,
+            })
         }
     }
 
     fn locate(&self, address: Address) -> (Handle, usize) {
         self.buffers.read().unwrap_or_else(PoisonError::into_inner).locate(address)
+    }
+
+    fn clock_of(&self, stream: Stream) -> DriverResult<Stream> {
+        let mut clocks = self.clocks.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(clock) = clocks.get(&stream.0) {
+            return Ok(*clock);
+        }
+        // SAFETY: the context is the device's.
+        let clock =
+            unsafe { create!(self.api, clCreateCommandQueue(self.context, self.device, api::QUEUE_PROFILING_ENABLE)) }?;
+        Ok(*clocks.entry(stream.0).or_insert(Stream(clock)))
+    }
+
+    /// A marker in `stream` that also comes after those in `after`.
+    ///
+    /// # Safety
+    /// The handles are live.
+    unsafe fn marker(&self, stream: Stream, after: &[Handle]) -> DriverResult<Marker> {
+        let (mut event, list) = (NONE, if after.is_empty() { null() } else { after.as_ptr() });
+        // SAFETY: the caller's promise.
+        unsafe {
+            call!(self.api, clEnqueueMarkerWithWaitList(stream.0, after.len() as u32, list, &mut event))?;
+            // Another queue may wait for an event only once its own has been flushed.
+            call!(self.api, clFlush(stream.0)).inspect_err(|_| self.release(Marker(event)))?;
+        }
+        Ok(Marker(event))
     }
 }
 
@@ -103,14 +144,42 @@ impl Driver for Gpu {
 
     unsafe fn free_mapped(&self, _: Mapped) {}
 
+    /// A mapping of a buffer that the driver keeps on the host. No command names that buffer.
+    fn allocate_pinned(&self, bytes: usize) -> DriverResult<Locked> {
+        let (api, queue, flags) = (self.api, self.touching.0, api::MEM_READ_WRITE | api::MEM_ALLOC_HOST_PTR);
+        // SAFETY: the context and the queue are live, and the mapping blocks and covers the new buffer.
+        unsafe {
+            let handle = create!(api, clCreateBuffer(self.context, flags, bytes.max(1), null_mut()))?;
+            let (access, bytes) = (api::MAP_READ_AND_WRITE, bytes.max(1));
+            let host =
+                create!(api, clEnqueueMapBuffer(queue, handle, api::TRUE, access, 0, bytes, 0, null(), null_mut()));
+            if host.is_err() {
+                (api.clReleaseMemObject)(handle);
+            }
+            Ok(Locked { host: host?.cast(), handle })
+        }
+    }
+
+    unsafe fn free_pinned(&self, Locked { host, handle }: Locked) {
+        // SAFETY: the caller's promise, and this is our one reference.
+        unsafe {
+            (self.api.clEnqueueUnmapMemObject)(self.touching.0, handle, host.cast(), 0, null(), null_mut());
+            (self.api.clFinish)(self.touching.0);
+            (self.api.clReleaseMemObject)(handle);
+        }
+    }
+
     fn create_stream(&self) -> DriverResult<Stream> {
         // SAFETY: the context is the device's. Without properties, a queue runs in order.
         unsafe { create!(self.api, clCreateCommandQueue(self.context, self.device, 0)) }.map(Stream)
     }
 
     unsafe fn destroy_stream(&self, stream: Stream) {
-        // SAFETY: the caller's promise.
-        unsafe { (self.api.clReleaseCommandQueue)(stream.0) };
+        let clock = self.clocks.lock().unwrap_or_else(PoisonError::into_inner).remove(&stream.0);
+        for queue in clock.into_iter().chain([stream]) {
+            // SAFETY: the caller's promise, and the map held our one reference to the clock.
+            unsafe { (self.api.clReleaseCommandQueue)(queue.0) };
+        }
     }
 
     unsafe fn synchronise(&self, stream: Stream) -> DriverResult {
@@ -124,17 +193,51 @@ impl Driver for Gpu {
         unsafe { self.synchronise(stream) }.map(|()| true)
     }
 
-    unsafe fn wait_for(&self, stream: Stream, other: Stream) -> DriverResult {
-        let mut event = NONE;
-        // SAFETY: the caller's promise. The barrier holds its own reference to the event.
+    unsafe fn mark(&self, stream: Stream, timing: Timing) -> DriverResult<Marker> {
+        // SAFETY: the caller's promise. A command holds its own reference to the events that it waits for.
         unsafe {
-            call!(self.api, clEnqueueMarkerWithWaitList(other.0, 0, null(), &mut event))?;
-            // Another queue may wait for an event only once its own has been flushed.
-            let waiting = call!(self.api, clFlush(other.0))
-                .and_then(|()| call!(self.api, clEnqueueBarrierWithWaitList(stream.0, 1, &event, null_mut())));
-            (self.api.clReleaseEvent)(event);
-            waiting
+            let plain = self.marker(stream, &[])?;
+            if timing == Timing::Untimed {
+                return Ok(plain);
+            }
+            let timed = self.clock_of(stream).and_then(|clock| self.marker(clock, &[plain.0]));
+            self.release(plain);
+            // Later work must not start before the time is noted.
+            timed.and_then(|timed| self.follow(stream, timed).map(|()| timed).inspect_err(|_| self.release(timed)))
         }
+    }
+
+    unsafe fn release(&self, marker: Marker) {
+        // SAFETY: the caller's promise.
+        unsafe { (self.api.clReleaseEvent)(marker.0) };
+    }
+
+    unsafe fn follow(&self, stream: Stream, marker: Marker) -> DriverResult {
+        // SAFETY: the caller's promise.
+        unsafe { call!(self.api, clEnqueueBarrierWithWaitList(stream.0, 1, &marker.0, null_mut())) }
+    }
+
+    unsafe fn wait_until(&self, marker: Marker) -> DriverResult {
+        // SAFETY: the caller's promise.
+        unsafe { call!(self.api, clWaitForEvents(1, &marker.0)) }
+    }
+
+    unsafe fn has_passed(&self, marker: Marker) -> DriverResult<bool> {
+        let (mut status, name) = (api::COMPLETE, api::EVENT_COMMAND_EXECUTION_STATUS);
+        // SAFETY: the caller's promise, and a status has four bytes.
+        unsafe { call!(self.api, clGetEventInfo(marker.0, name, 4, (&raw mut status).cast(), null_mut())) }?;
+        // A command that failed has its error for a status.
+        api::check("queued work", status.min(api::COMPLETE)).map(|()| status == api::COMPLETE)
+    }
+
+    unsafe fn time_between(&self, start: Marker, end: Marker) -> DriverResult<Duration> {
+        let nanoseconds = |marker: Marker| {
+            let (mut time, name) = (0_u64, api::PROFILING_COMMAND_END);
+            // SAFETY: the caller's promise, and a time has eight bytes.
+            unsafe { call!(self.api, clGetEventProfilingInfo(marker.0, name, 8, (&raw mut time).cast(), null_mut())) }?;
+            Ok(time)
+        };
+        Ok(Duration::from_nanos(nanoseconds(end)?.saturating_sub(nanoseconds(start)?)))
     }
 
     unsafe fn zero(&self, stream: Stream, address: Address, bytes: usize) -> DriverResult {
@@ -168,6 +271,22 @@ impl Driver for Gpu {
         // SAFETY: the caller's promise. The read blocks, so a later failure cannot leave it writing to `to`.
         unsafe {
             call!(self.api, clEnqueueReadBuffer(stream.0, buffer, api::TRUE, at, bytes, to, 0, null(), null_mut()))
+        }
+    }
+
+    unsafe fn start_upload(&self, stream: Stream, to: Address, from: *const u8, bytes: usize) -> DriverResult {
+        let ((buffer, at), from) = (self.locate(to), from.cast());
+        // SAFETY: the caller's promise.
+        unsafe {
+            call!(self.api, clEnqueueWriteBuffer(stream.0, buffer, api::FALSE, at, bytes, from, 0, null(), null_mut()))
+        }
+    }
+
+    unsafe fn start_download(&self, stream: Stream, to: *mut u8, from: Address, bytes: usize) -> DriverResult {
+        let ((buffer, at), to) = (self.locate(from), to.cast());
+        // SAFETY: the caller's promise.
+        unsafe {
+            call!(self.api, clEnqueueReadBuffer(stream.0, buffer, api::FALSE, at, bytes, to, 0, null(), null_mut()))
         }
     }
 

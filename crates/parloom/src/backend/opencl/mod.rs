@@ -26,21 +26,27 @@ static API: LazyLock<Result<Api, String>> = LazyLock::new(|| {
         .map_err(|name| format!("the OpenCL loader has no `{name}`; install one for OpenCL 1.2 or later"))
 });
 
-/// Opens one of the devices of all platforms. GPUs and accelerators are numbered first.
-pub fn open(ordinal: usize) -> Result<Box<dyn Driver>, Unavailable> {
+/// The devices of all platforms, of which there is at least one. GPUs and accelerators come first.
+fn devices() -> Result<Vec<Device>, Unavailable> {
     let devices = Device::all(API.as_ref().map_err(|why| Unavailable::Absent(why.clone()))?);
-    let device = match (devices.get(ordinal), devices.len()) {
-        (Some(device), _) => *device,
-        (None, 0) => {
-            let why = "the OpenCL loader sees no device; install your device's OpenCL driver, and check `clinfo`";
-            return Err(Unavailable::Absent(why.into()));
-        }
-        (None, count) => {
-            return Err(Unavailable::Unusable(format!(
-                "there is no OpenCL device {ordinal}; the loader sees {count}, so choose a number below that"
-            )));
-        }
-    };
+    let why = "the OpenCL loader sees no device; install your device's OpenCL driver, and check `clinfo`";
+    if devices.is_empty() { Err(Unavailable::Absent(why.into())) } else { Ok(devices) }
+}
+
+/// Processors count only where there is nothing else.
+pub fn count() -> Result<usize, Unavailable> {
+    let devices = devices()?;
+    Ok(devices.iter().take_while(|device| device.is_cpu() == devices[0].is_cpu()).count())
+}
+
+pub fn open(ordinal: usize) -> Result<Box<dyn Driver>, Unavailable> {
+    let devices = devices()?;
+    let device = *devices.get(ordinal).ok_or_else(|| {
+        let count = devices.len();
+        Unavailable::Unusable(format!(
+            "there is no OpenCL device {ordinal}; the loader sees {count}, so choose a number below that"
+        ))
+    })?;
     let gpu = driver::Gpu::open(device).map_err(|error| {
         let why = match error {
             DriverError::OutOfMemory => {

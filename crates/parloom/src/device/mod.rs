@@ -1,20 +1,25 @@
-//! Choosing a device.
+//! Choosing a device, and ordering the work on its queues.
+
+mod event;
 
 use std::fmt;
 
 use parloom_compiler::reproducible::Mode;
 
-use crate::backend::Queue;
+pub use event::Event;
+
+use crate::backend::{Counts, Queue};
 use crate::error::Result;
 
 pub(crate) mod api {
-    pub use super::Device;
+    pub use super::{Device, Event};
+    pub use crate::backend::Counts;
 }
 
 /// An ordered queue of work on the CPU or on one GPU or other accelerator.
 ///
-/// Each [`open`](Self::open) or [`from_env`](Self::from_env) makes a new queue with its own error state.
-/// A clone shares the queue.
+/// Each [`open`](Self::open), [`from_env`](Self::from_env) or [`new_queue`](Self::new_queue) makes a new queue with its
+/// own error state. A clone shares the queue.
 ///
 /// On the CPU every call has finished when it returns. On a GPU [`parallel_for!`](crate::parallel_for) only queues its
 /// kernel, and a failure comes from the next call that waits, such as [`fence`](Self::fence).
@@ -43,10 +48,21 @@ impl Device {
     /// # Errors
     /// As for [`open`](Self::open). A named device is never replaced by another.
     pub fn from_env() -> Result<Self> {
-        match std::env::var_os("PARLOOM_DEVICE").filter(|name| !name.is_empty()) {
-            Some(name) => Self::open(&name.to_string_lossy()),
-            None => Queue::best().map(|queue| Self { queue }),
+        named_in_env().map_or_else(Queue::best, |name| Queue::open(&name)).map(|queue| Self { queue })
+    }
+
+    /// Opens every GPU of the backend that [`from_env`](Self::from_env) chooses, in the driver's order.
+    ///
+    /// It gives one device if that is the CPU, or if `PARLOOM_DEVICE` has a number.
+    ///
+    /// # Errors
+    /// As for [`open`](Self::open), for any of them.
+    pub fn all_from_env() -> Result<Vec<Self>> {
+        let chosen = Self::from_env()?;
+        if named_in_env().is_some_and(|name| name.contains(':')) {
+            return Ok(vec![chosen]);
         }
+        Ok(chosen.queue.with_its_kind()?.into_iter().map(|queue| Self { queue }).collect())
     }
 
     /// Opens a device by name.
@@ -55,14 +71,27 @@ impl Device {
     /// |---|---|
     /// | `serial` | the calling thread |
     /// | `threads`, `threads:N` | a thread for each CPU that the process may use, or `N` threads, up to 4,096 |
-    /// | `cuda`, `cuda:N` | the first NVIDIA GPU, or the one numbered `N` from zero |
-    /// | `hip`, `hip:N` | the first AMD GPU, or the one numbered `N` |
-    /// | `opencl`, `opencl:N` | the first OpenCL device, or number `N` across all platforms, with GPUs first |
+    /// | `cuda:N` | the NVIDIA GPU numbered `N` from zero |
+    /// | `hip:N` | the AMD GPU numbered `N` |
+    /// | `opencl:N` | OpenCL device number `N` across all platforms, with GPUs first |
+    /// | `cuda`, `hip`, `opencl` | the first, or under MPI, Flux or Slurm the local rank modulo the number of GPUs |
     ///
     /// # Errors
-    /// The name is unknown, the device is absent or lacks its compiler, or `PARLOOM_REPRODUCIBLE` is not `0` or `1`.
+    /// The name is unknown, the device is absent or lacks its compiler, `PARLOOM_REPRODUCIBLE` is not `0` or `1`, or a
+    /// launcher's local rank is not a number.
     pub fn open(name: &str) -> Result<Self> {
         Queue::open(name).map(|queue| Self { queue })
+    }
+
+    /// A new queue on the same device and in the same mode, whose work can overlap this one's.
+    ///
+    /// Any queue of a device may use any of its arrays. A write waits for other queues' earlier reads and writes of that
+    /// array, and a read waits for their writes.
+    ///
+    /// # Errors
+    /// The driver has no room for another queue.
+    pub fn new_queue(&self) -> Result<Self> {
+        self.queue.sibling().map(|queue| Self { queue })
     }
 
     /// The same queue in reproducible mode, which `PARLOOM_REPRODUCIBLE=1` gives to every device that is opened.
@@ -106,6 +135,15 @@ impl Device {
     pub fn fence(&self) -> Result<()> {
         self.queue.fence()
     }
+
+    /// What the queue has done so far, through this handle or any other. Reading it waits for nothing.
+    pub fn counts(&self) -> Counts {
+        self.queue.counts()
+    }
+}
+
+fn named_in_env() -> Option<String> {
+    std::env::var_os("PARLOOM_DEVICE").filter(|name| !name.is_empty()).map(|name| name.to_string_lossy().into_owned())
 }
 
 /// The name, and for a GPU its model.
