@@ -33,6 +33,12 @@ constexpr const char* OPTIONS =
 constexpr const char* EXPORTS = R"(
 extern "C" const unsigned simulator_max_threads = PL_BLOCK;
 extern "C" void simulator_run_lane(void** arguments) { simulator::call(SIMULATOR_ENTRY, arguments); }
+template <class... Parameters>
+static unsigned simulator_size_of(void (*)(Parameters...), unsigned number) {
+  const unsigned sizes[] = {sizeof(Parameters)..., 0};
+  return sizes[number];
+}
+extern "C" unsigned simulator_parameter_size(unsigned number) { return simulator_size_of(SIMULATOR_ENTRY, number); }
 )";
 
 std::string read(const std::string& path) {
