@@ -46,6 +46,7 @@ fn plain(input: &DeriveInput, data: &DataEnum) -> Parts {
             }
         },
         zeroable: input.generics.params.is_empty().then_some(has_zero),
+        any_bytes: None,
     }
 }
 
@@ -77,6 +78,7 @@ fn with_fields(data: &DataEnum) -> Parts {
             *__variants.get(__tag).unwrap_or(&__variants[0])
         },
         zeroable: None,
+        any_bytes: None,
     }
 }
 

@@ -17,6 +17,8 @@ struct Parts {
     read: TokenStream,
     /// The bounds under which zero bytes are a value, unless they never are.
     zeroable: Option<TokenStream>,
+    /// Likewise for any bytes.
+    any_bytes: Option<TokenStream>,
 }
 
 pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
@@ -26,7 +28,7 @@ pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
     if let Some(repr) = representations.find(|repr| repr.meta.to_token_stream().to_string().contains(unfit)) {
         return Err(Error::new_spanned(repr, format!("devices cannot use this layout; remove `{unfit}`")));
     }
-    let (Parts { fields, write, read, zeroable }, all, more): (_, Vec<&Field>, _) = match &input.data {
+    let (Parts { fields, write, read, zeroable, any_bytes }, all, more): (_, Vec<&Field>, _) = match &input.data {
         Data::Struct(data) => (structs::parts(&data.fields), data.fields.iter().collect(), None),
         Data::Enum(data) => {
             let all = data.variants.iter().flat_map(|variant| &variant.fields);
@@ -41,12 +43,14 @@ pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
     let predicates = clause.iter().flat_map(|clause| &clause.predicates);
     let portable = all.iter().map(|Field { ty, .. }| quote_spanned!(ty.span()=> #ty: ::parloom::Portable));
     let bounds = quote!(#(#predicates,)* #(#portable,)*);
-    let zeroable = zeroable.map(|conditions| {
-        quote! {
-            // SAFETY: the conditions say so. `for<'any>` lets one be false without an error here.
-            #[automatically_derived]
-            unsafe impl #generics ::parloom::Zeroable for #name #arguments where #bounds #conditions {}
-        }
+    let validity = [(quote!(Zeroable), zeroable), (quote!(AnyBytes), any_bytes)].map(|(bound, conditions)| {
+        conditions.map(|conditions| {
+            quote! {
+                // SAFETY: the conditions say so. `for<'any>` lets one be false without an error here.
+                #[automatically_derived]
+                unsafe impl #generics ::parloom::#bound for #name #arguments where #bounds #conditions {}
+            }
+        })
     });
     Ok(quote! {
         // SAFETY: the layout is rustc's own, and the words come in the order of the fields.
@@ -69,7 +73,7 @@ pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
             }
         }
 
-        #zeroable
+        #(#validity)*
         #more
 
         #[automatically_derived]

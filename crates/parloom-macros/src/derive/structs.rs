@@ -14,5 +14,6 @@ pub fn parts(fields: &Fields) -> Parts {
         write: quote!(#(::parloom::Portable::write_words(&self.#members, __words);)*),
         read: quote!(Self { #(#members: ::parloom::Portable::read_words(__words)),* }),
         zeroable: Some(quote!(#(for<'any> #types: ::parloom::Zeroable,)*)),
+        any_bytes: Some(quote!(#(for<'any> #types: ::parloom::AnyBytes,)*)),
     }
 }

@@ -4,8 +4,9 @@ use std::ops::{Index, IndexMut};
 
 use parloom_compiler::syntax::{self, Builtin};
 
-use super::{Array, View, ViewMut};
-use crate::backend::{Allocation, Arguments, Atomic, Context, Indexed, caller, out_of_bounds};
+use super::storage::Storage;
+use super::{Array, Shifted, View, ViewMut};
+use crate::backend::{Arguments, Atomic, Context, Indexed, caller, out_of_bounds};
 use crate::kernel::{Called, Capture, Describe, builtin};
 use crate::value::{Integer, Portable};
 
@@ -50,7 +51,14 @@ pub fn coordinate(coordinate: impl Coordinate) -> AnyCoordinate {
     note = "write one integer for each axis: `a[i]`, `a[[i, j]]`"
 )]
 pub trait Coordinates<const N: usize>: Copy {
+    const IS_SHIFTED: bool = false;
+
     fn along(self, axis: usize) -> AnyCoordinate;
+
+    /// The coordinate of the first element.
+    fn start(self, _axis: usize) -> isize {
+        0
+    }
 }
 
 #[diagnostic::do_not_recommend]
@@ -68,26 +76,39 @@ impl<C: Coordinate, const N: usize> Coordinates<N> for [C; N] {
     }
 }
 
+/// Takes only words, so that the loop around the check keeps nothing in memory for it.
 #[cold]
 #[inline(never)]
 #[track_caller]
-fn bad_element(allocation: Option<&Allocation>, axis: usize, word: usize, signed: bool, extent: usize) -> ! {
+fn bad_element(
+    storage: Option<&Storage>,
+    axis: usize,
+    word: usize,
+    signed: bool,
+    start: Option<isize>,
+    extent: usize,
+) -> ! {
     let index = if signed { word as isize as i128 } else { word as i128 };
-    let array = allocation.map_or(Indexed::Scratch, |allocation| Indexed::Array(allocation.label()));
-    Context::abandon(out_of_bounds(array, axis, index, extent as u64, caller()))
+    let array = storage.map_or(Indexed::Scratch, |storage| Indexed::Array(storage.allocation.label()));
+    Context::abandon(match start {
+        Some(start) => array.outside(axis, index, start, extent, caller()),
+        None => out_of_bounds(array, axis, index, extent as u64, caller()),
+    })
 }
 
 impl<T, const N: usize> View<'_, T, N> {
     /// The element's address, which is within the view: the index is checked here unless the launch proved it.
     #[inline(always)]
     #[track_caller]
-    pub(super) fn address(&self, context: Context, index: impl Coordinates<N>) -> *mut T {
+    pub(super) fn address<I: Coordinates<N>>(&self, context: Context, index: I) -> *mut T {
         // Not a loop: LLVM's time grows with the square of the number of loops in a kernel, however short they are.
         macro_rules! along {
             ($($axis:literal)*) => {{
                 let mut element = self.first;
-                $(if const { $axis < N } {
+                $(if const { $axis < N && !I::IS_SHIFTED } {
                     element = self.advance(context, element, $axis, index.along($axis));
+                } else if const { $axis < N } {
+                    element = self.advance_from(context, element, $axis, index.along($axis), index.start($axis));
                 })*
                 element
             }};
@@ -98,14 +119,33 @@ impl<T, const N: usize> View<'_, T, N> {
 
     #[inline(always)]
     #[track_caller]
-    fn advance(&self, context: Context, element: *mut T, axis: usize, coordinate: AnyCoordinate) -> *mut T {
+    pub(super) fn advance(&self, context: Context, element: *mut T, axis: usize, coordinate: AnyCoordinate) -> *mut T {
         let (AnyCoordinate { word, signed }, extent) = (coordinate, self.layout.shape[axis]);
         if !context.is_proven() && word >= extent {
-            bad_element(self.allocation, axis, word, signed, extent);
+            bad_element(self.storage, axis, word, signed, None, extent);
         }
         let stride = if axis + 1 == N && context.has_unit_strides() { 1 } else { self.layout.strides[axis] };
         // Wrapping, because a later axis may yet show that the view is empty.
         element.wrapping_add(word.wrapping_mul(stride))
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    fn advance_from(
+        &self,
+        context: Context,
+        element: *mut T,
+        axis: usize,
+        coordinate: AnyCoordinate,
+        start: isize,
+    ) -> *mut T {
+        let (AnyCoordinate { word, signed }, extent) = (coordinate, self.layout.shape[axis]);
+        let position = word.wrapping_sub(start as usize);
+        // A huge unsigned index must not pass for a negative one.
+        if !context.is_proven() && (position >= extent || !signed && word > isize::MAX as usize) {
+            bad_element(self.storage, axis, word, signed, Some(start), extent);
+        }
+        self.advance(context, element, axis, AnyCoordinate { word: position, signed })
     }
 }
 
@@ -155,7 +195,7 @@ readable!(View, ViewMut.view);
 
 impl<T, const N: usize> View<'_, T, N> {
     #[inline(always)]
-    fn view(&self) -> Self {
+    pub(super) fn view(&self) -> Self {
         *self
     }
 }
@@ -193,7 +233,7 @@ macro_rules! captured {
 
             #[inline]
             pub fn __capture_for_writing(&mut self) -> Written<'_, T, N> {
-                Written(self.view())
+                Written::of(&self.view_mut())
             }
         }
     )*};
@@ -312,3 +352,4 @@ macro_rules! not_on_host {
 }
 
 not_on_host!(Array<T, N>, View<'_, T, N>, ViewMut<'_, T, N>, super::AtomicView<'_, T, N>, super::UnsafeView<'_, T, N>);
+not_on_host!(Shifted<Array<T, N>>, Shifted<View<'_, T, N>>, Shifted<ViewMut<'_, T, N>>);

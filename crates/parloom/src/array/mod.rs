@@ -3,8 +3,15 @@
 mod atomic;
 #[doc(hidden)]
 mod element;
+mod geometry;
+mod host;
 mod layout;
+mod pinned;
+mod rearrange;
+mod row;
+mod shifted;
 mod slice;
+mod storage;
 mod transfer;
 mod unsafe_view;
 mod view;
@@ -14,25 +21,33 @@ use std::marker::PhantomData;
 
 pub use atomic::{AtomicElement, AtomicView};
 pub use element::{AnyCoordinate, Coordinate, Coordinates, HostSlice, Written, coordinate};
-use layout::Layout;
+use geometry::Geometry;
+pub use host::{HostView, HostViewMut};
+pub use layout::Layout;
+pub use pinned::Pinned;
+pub use shifted::{Shifted, ShiftedCapture};
+use slice::Pick;
 pub use slice::Slice;
+use storage::Storage;
 pub use unsafe_view::UnsafeView;
 pub use view::{View, ViewMut};
 
 use crate::backend::{ALIGN, Allocation};
 use crate::device::Device;
 use crate::error::Result;
-use crate::value::{Portable, Zeroable};
+use crate::value::{AnyBytes, Portable, Zeroable};
 
 pub(crate) mod api {
     pub use super::atomic::api::*;
-    pub use super::{Array, Slice, UnsafeView, View, ViewMut};
+    pub use super::{Array, HostView, HostViewMut, Layout, Pinned, Shifted, Slice, UnsafeView, View, ViewMut};
+    pub use crate::value::AnyBytes;
 }
 
-/// An array of rank `N`, from 0 to 8, in a device's memory. It is row-major on every device.
+/// An array of rank `N`, from 0 to 8, in a device's memory. It is row-major on every device, unless it is
+/// made with another [`Layout`].
 ///
 /// Kernels index it as `a[i]` or `a[[i, j]]`, with integers of any type. The host cannot, because the memory may be a
-/// GPU's: it uses [`get`](Self::get) and [`to_vec`](Self::to_vec).
+/// GPU's: it uses [`host`](Self::host), [`get`](Self::get) and [`to_vec`](Self::to_vec).
 ///
 /// ```
 /// # use parloom::prelude::*;
@@ -45,50 +60,94 @@ pub(crate) mod api {
 /// # }
 /// ```
 pub struct Array<T, const N: usize> {
-    allocation: Allocation,
+    storage: Storage,
     layout: Layout<N>,
+    geometry: Geometry<N>,
     elements: PhantomData<T>,
 }
 
 impl<T: Portable, const N: usize> Array<T, N> {
-    /// An array whose bytes are all zero. `label` names it in errors.
+    /// An array whose bytes are all zero. `label` names it in errors, and `layout` is a shape or a [`Layout`].
     ///
     /// # Errors
-    /// The shape takes more than `isize::MAX` bytes, or the device has too little memory.
-    pub fn zeros(device: &Device, label: &str, shape: [usize; N]) -> Result<Self>
+    /// The shape takes more than `isize::MAX` bytes, the layout is not valid, or the device has too little memory.
+    pub fn zeros(device: &Device, label: &str, layout: impl Into<Layout<N>>) -> Result<Self>
     where
         T: Zeroable,
     {
-        let array = Self::uninitialised(device, label, shape)?;
+        let array = Self::uninitialised(device, label, layout.into())?;
         // SAFETY: nothing else refers to the allocation yet.
-        unsafe { array.allocation.zero() }?;
+        unsafe { array.storage.allocation.zero() }?;
         Ok(array)
     }
 
-    /// An array that holds `values`, which are in row-major order.
+    /// An array of valid but unspecified values, for when all will be written. It saves the time of zeroing them.
+    ///
+    /// They may be whatever an earlier array left in the device's memory.
+    ///
+    /// # Errors
+    /// As for [`zeros`](Self::zeros).
+    pub fn unfilled(device: &Device, label: &str, layout: impl Into<Layout<N>>) -> Result<Self>
+    where
+        T: AnyBytes,
+    {
+        let array = Self::uninitialised(device, label, layout.into())?;
+        // SAFETY: nothing else refers to the allocation yet, and whatever bytes it then holds are values.
+        unsafe { array.storage.allocation.make_readable() }?;
+        Ok(array)
+    }
+
+    /// An array that holds `values`, which are in row-major order whatever the layout.
     ///
     /// # Errors
     /// As for [`zeros`](Self::zeros), or the number of values does not fit the shape.
-    pub fn from_slice(device: &Device, label: &str, shape: [usize; N], values: &[T]) -> Result<Self> {
-        Layout::row_major::<T>(label, shape)?.expect_len(label, values.len())?;
-        let mut array = Self::uninitialised(device, label, shape)?;
+    pub fn from_slice(device: &Device, label: &str, layout: impl Into<Layout<N>>, values: &[T]) -> Result<Self> {
+        let layout = layout.into();
+        layout.geometry(device, label, size_of::<T>())?.expect_len(label, values.len())?;
+        let mut array = Self::uninitialised(device, label, layout)?;
         array.copy_from_slice(values)?;
         Ok(array)
     }
 
     /// The caller writes every element before any is read.
-    fn uninitialised(device: &Device, label: &str, shape: [usize; N]) -> Result<Self> {
+    fn uninitialised(device: &Device, label: &str, layout: Layout<N>) -> Result<Self> {
         const { assert!(size_of::<T>() > 0, "an array's elements must hold something") };
         const { assert!(T::TYPE.is_storable(), "an array cannot hold an `Option` or an enum with fields; use a struct") };
         const { assert!(align_of::<T>() <= ALIGN, "an array's elements can be aligned to at most 128 bytes") };
-        let layout = Layout::row_major::<T>(label, shape)?;
-        let allocation = Allocation::new(&device.queue, label, layout.len() * size_of::<T>())?;
-        Ok(Self { allocation, layout, elements: PhantomData })
+        let geometry = layout.geometry(device, label, size_of::<T>())?;
+        let bytes = geometry.span() * size_of::<T>();
+        let storage = Storage::new(Allocation::new(&device.queue, label, bytes)?, bytes);
+        Ok(Self { storage, layout, geometry, elements: PhantomData })
+    }
+
+    /// Changes the shape. Elements whose indices are in both shapes keep their values, and new ones are zero.
+    ///
+    /// The order of the axes in memory stays, and so does padding. The old and the new memory are both needed for a moment.
+    ///
+    /// # Errors
+    /// As for [`zeros`](Self::zeros). The array is then unchanged.
+    pub fn resize(&mut self, shape: [usize; N]) -> Result<()>
+    where
+        T: Zeroable,
+    {
+        if shape != self.shape() {
+            let mut resized = Self::zeros(&self.device(), self.label(), self.layout.with_shape(shape))?;
+            let common = std::array::from_fn(|axis| Pick::span(0..shape[axis].min(self.shape()[axis])));
+            let target = ViewMut::<T, N>::exclusive(resized.view_mut().view.picked(common, [0; N]));
+            target.write_view(self.view().picked(common, [0; N]))?;
+            *self = resized;
+        }
+        Ok(())
     }
 
     /// The name given when the array was made.
     pub fn label(&self) -> &str {
-        self.allocation.label()
+        self.storage.allocation.label()
+    }
+
+    /// The array's shape and layout, with which another like it can be made.
+    pub fn layout(&self) -> Layout<N> {
+        self.layout
     }
 
     /// The device and queue on which the array was made. Its copies and fills go through that queue.
@@ -99,10 +158,10 @@ impl<T: Portable, const N: usize> Array<T, N> {
 
 impl<T, const N: usize> fmt::Debug for Array<T, N> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (label, device) = (self.allocation.label(), self.allocation.queue().name());
+        let (label, device) = (self.storage.allocation.label(), self.storage.allocation.queue().name());
         f.debug_struct("Array")
             .field("label", &label)
-            .field("shape", &self.layout.shape)
+            .field("shape", &self.geometry.shape)
             .field("device", &device)
             .finish()
     }

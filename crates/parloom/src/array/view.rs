@@ -3,8 +3,10 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::slice::BadSlice;
-use super::{Array, AtomicElement, AtomicView, Layout, Slice, UnsafeView};
+use super::geometry::Geometry;
+use super::slice::{BadSlice, Pick};
+use super::storage::Storage;
+use super::{Array, AtomicElement, AtomicView, Slice, UnsafeView};
 use crate::backend::Allocation;
 use crate::device::Device;
 use crate::error::Result;
@@ -14,9 +16,9 @@ use crate::value::Portable;
 pub struct View<'a, T, const N: usize> {
     /// An address in the device's memory, which only a host kernel may follow.
     pub(super) first: *mut T,
-    pub(super) layout: Layout<N>,
+    pub(super) layout: Geometry<N>,
     /// `None` for team scratch, which never leaves its kernel.
-    pub(super) allocation: Option<&'a Allocation>,
+    pub(super) storage: Option<&'a Storage>,
     pub(super) bad_slice: Option<BadSlice>,
 }
 
@@ -41,8 +43,17 @@ unsafe impl<T: Portable, const N: usize> Sync for View<'_, T, N> {}
 
 impl<'a, T: Portable, const N: usize> View<'a, T, N> {
     #[inline]
+    pub(super) fn storage(&self) -> &'a Storage {
+        self.storage.expect("scratch never leaves its kernel")
+    }
+
+    #[inline]
     pub(super) fn allocation(&self) -> &'a Allocation {
-        self.allocation.expect("scratch never leaves its kernel")
+        &self.storage().allocation
+    }
+
+    pub(super) fn label(&self) -> &'a str {
+        self.allocation().label()
     }
 
     pub(super) fn device(&self) -> Device {
@@ -52,6 +63,11 @@ impl<'a, T: Portable, const N: usize> View<'a, T, N> {
     /// The extent of each axis. Kernels can call this and [`len`](Self::len) too.
     pub fn shape(&self) -> [usize; N] {
         self.layout.shape
+    }
+
+    /// How many elements apart in memory the neighbours along each axis are.
+    pub fn strides(&self) -> [usize; N] {
+        self.layout.strides
     }
 
     /// The number of elements.
@@ -69,15 +85,26 @@ impl<'a, T: Portable, const N: usize> View<'a, T, N> {
     /// A slice that does not lie within the shape gives an empty view, and each launch, copy or read that uses that view
     /// fails with an error that describes the slice.
     pub fn slice<const M: usize>(&self, slice: impl Slice<N, M>) -> View<'a, T, M> {
-        let sliced = self.bad_slice.map_or_else(|| self.layout.slice(slice.picks()), Err);
-        let (layout, offset) = sliced.unwrap_or((Layout::packed([0; M]), 0));
-        View { first: self.first.wrapping_add(offset), layout, allocation: self.allocation, bad_slice: sliced.err() }
+        self.picked(slice.picks(), [0; N])
     }
 
-    /// The allocation, for an operation on the elements.
+    /// A slice, where indices begin at `starts`.
+    pub(super) fn picked<const M: usize>(&self, picks: [Pick; N], starts: [isize; N]) -> View<'a, T, M> {
+        let sliced = self.bad_slice.map_or_else(|| self.layout.slice(picks, starts), Err);
+        let (layout, offset) = sliced.unwrap_or((Geometry::packed([0; M]), 0));
+        View { first: self.first.wrapping_add(offset), layout, storage: self.storage, bad_slice: sliced.err() }
+    }
+
+    /// `layout` reaches only this view's elements.
+    #[inline(always)]
+    pub(super) fn with<const M: usize>(&self, layout: Geometry<M>) -> View<'a, T, M> {
+        View { first: self.first, layout, storage: self.storage, bad_slice: self.bad_slice }
+    }
+
+    /// The allocation, with all that the host has changed in it. Every operation on the elements starts here.
     #[inline]
     pub(super) fn usable(&self) -> Result<&'a Allocation> {
-        self.bad_slice.map_or(Ok(self.allocation()), |slice| Err(slice.error(self.allocation().label())))
+        self.bad_slice.map_or_else(|| self.storage().for_device(), |slice| Err(slice.error(self.label())))
     }
 }
 
@@ -92,15 +119,34 @@ impl<'a, T, const N: usize> ViewMut<'a, T, N> {
     /// `first` is host memory for `shape` valid elements, which nothing else uses while the view lives.
     #[inline(always)]
     pub(crate) unsafe fn scratch(first: *mut T, shape: [usize; N]) -> Self {
-        Self::exclusive(View { first, layout: Layout::packed(shape), allocation: None, bad_slice: None })
+        Self::exclusive(View { first, layout: Geometry::packed(shape), storage: None, bad_slice: None })
     }
 }
 
-impl<T: Portable, const N: usize> ViewMut<'_, T, N> {
+impl<'a, T: Portable, const N: usize> ViewMut<'a, T, N> {
     /// A shared borrow of the same elements.
     #[inline(always)]
     pub fn view(&self) -> View<'_, T, N> {
         self.view
+    }
+
+    /// An exclusive borrow of the same elements, which leaves this view to be used again afterwards.
+    #[inline(always)]
+    pub fn view_mut(&mut self) -> ViewMut<'_, T, N> {
+        Self::exclusive(self.view)
+    }
+
+    /// As [`slice_mut`](Self::slice_mut), but the result lives as long as this view could have.
+    pub fn into_slice<const M: usize>(self, slice: impl Slice<N, M>) -> ViewMut<'a, T, M> {
+        ViewMut::exclusive(self.view.slice(slice))
+    }
+
+    /// As [`atomic`](Self::atomic), but the result lives as long as this view could have.
+    pub fn into_atomic(self) -> AtomicView<'a, T, N>
+    where
+        T: AtomicElement,
+    {
+        AtomicView::new(self)
     }
 }
 
@@ -108,27 +154,30 @@ impl<T: Portable, const N: usize> Array<T, N> {
     /// A shared borrow of all the elements.
     #[inline]
     pub fn view(&self) -> View<'_, T, N> {
-        View {
-            first: self.allocation.first().cast(),
-            layout: self.layout,
-            allocation: Some(&self.allocation),
-            bad_slice: None,
-        }
+        let first = self.storage.allocation.first().cast();
+        View { first, layout: self.geometry, storage: Some(&self.storage), bad_slice: None }
+    }
+
+    /// An exclusive borrow of all the elements.
+    #[inline]
+    pub fn view_mut(&mut self) -> ViewMut<'_, T, N> {
+        // Every write on the device comes through here first.
+        self.storage.expect_writes();
+        ViewMut::exclusive(self.view())
     }
 }
 
 macro_rules! owners {
     ($($owner:ty),*) => {$(
         impl<T: Portable, const N: usize> $owner {
-            /// An exclusive borrow of all the elements.
-            #[inline(always)]
-            pub fn view_mut(&mut self) -> ViewMut<'_, T, N> {
-                ViewMut::exclusive(self.view())
-            }
-
             /// The extent of each axis. Kernels can call this and [`len`](Self::len) too.
             pub fn shape(&self) -> [usize; N] {
                 self.view().shape()
+            }
+
+            /// As [`View::strides`].
+            pub fn strides(&self) -> [usize; N] {
+                self.view().strides()
             }
 
             /// The number of elements.
@@ -148,7 +197,7 @@ macro_rules! owners {
 
             /// As [`View::slice`], for writing.
             pub fn slice_mut<const M: usize>(&mut self, slice: impl Slice<N, M>) -> ViewMut<'_, T, M> {
-                ViewMut::exclusive(self.view().slice(slice))
+                self.view_mut().into_slice(slice)
             }
 
             /// A view through which any iteration may update any element.
@@ -156,7 +205,7 @@ macro_rules! owners {
             where
                 T: AtomicElement,
             {
-                AtomicView::new(self.view_mut())
+                self.view_mut().into_atomic()
             }
 
             /// A view that is exempt from the ownership check. Its indices are still checked against its shape.
@@ -195,12 +244,20 @@ macro_rules! owners {
                 self.view_mut().write_value(value)
             }
 
-            /// Copies the elements of a view of the same shape, which may be on another device.
+            /// Copies the elements of a view of the same shape, which may have any layout and be on another device.
             ///
             /// # Errors
             /// The shapes differ. Nothing is written then.
             pub fn copy_from(&mut self, source: View<'_, T, N>) -> Result<()> {
                 self.view_mut().write_view(source)
+            }
+
+            /// Copies the slice `from` onto the slice `to`. They may overlap: `to` gets the values that `from` had before.
+            ///
+            /// # Errors
+            /// A slice does not lie within the shape, or their shapes differ. Nothing is written then.
+            pub fn copy_within<const M: usize>(&mut self, from: impl Slice<N, M>, to: impl Slice<N, M>) -> Result<()> {
+                self.view_mut().write_within::<M>(from.picks(), to.picks(), [0; N])
             }
 
             /// Copies `values`, which are in row-major order.
@@ -218,7 +275,7 @@ owners!(Array<T, N>, ViewMut<'_, T, N>);
 
 impl<T, const N: usize> fmt::Debug for View<'_, T, N> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let label = self.allocation.map_or("scratch", Allocation::label);
+        let label = self.storage.map_or("scratch", |storage| storage.allocation.label());
         f.debug_struct("View").field("label", &label).field("shape", &self.layout.shape).finish()
     }
 }

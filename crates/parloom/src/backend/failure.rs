@@ -28,12 +28,24 @@ pub fn caller() -> Location {
     Location { file: caller.file(), line: caller.line() }
 }
 
+impl Indexed<'_> {
+    /// As [`out_of_bounds`], along an axis whose indices begin at `start`.
+    pub fn outside(self, axis: usize, index: i128, start: isize, extent: usize, at: Location) -> Error {
+        let indices = start..start.wrapping_add_unsigned(extent);
+        self.lacks(axis, index, format_args!("indices are {indices:?}"), at)
+    }
+
+    fn lacks(self, axis: usize, index: i128, limits: std::fmt::Arguments<'_>, at: Location) -> Error {
+        let message = format!(
+            "index {index} is out of bounds for axis {axis} of {self}, whose {limits}, at {at}; \
+             guard the access or narrow the range"
+        );
+        Error::new(ErrorKind::OutOfBounds, message)
+    }
+}
+
 pub fn out_of_bounds(array: Indexed<'_>, axis: usize, index: i128, extent: u64, at: Location) -> Error {
-    let message = format!(
-        "index {index} is out of bounds for axis {axis} of {array}, whose extent is {extent}, at {at}; \
-         guard the access or narrow the range"
-    );
-    Error::new(ErrorKind::OutOfBounds, message)
+    array.lacks(axis, index, format_args!("extent is {extent}"), at)
 }
 
 pub fn panicked(message: &str, at: Option<Location>) -> Error {

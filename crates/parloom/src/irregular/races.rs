@@ -7,7 +7,7 @@ use std::iter::Rev;
 use std::ops::{Range, RangeInclusive};
 
 use super::UniqueIndicesView;
-use crate::array::Written;
+use crate::array::{ShiftedCapture, Written};
 use crate::space::Checkerboard;
 
 pub struct Race;
@@ -39,6 +39,12 @@ impl Excused {
 pub struct Probe<'a, T>(pub &'a T);
 
 impl<T, const N: usize> Probe<'_, Written<'_, T, N>> {
+    pub fn written(self) -> Race {
+        Race
+    }
+}
+
+impl<T, const N: usize> Probe<'_, ShiftedCapture<Written<'_, T, N>, N>> {
     pub fn written(self) -> Race {
         Race
     }

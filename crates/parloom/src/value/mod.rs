@@ -1,5 +1,6 @@
 //! The types that kernels compute with.
 
+mod any_bytes;
 #[doc(hidden)]
 pub mod enums;
 mod number;
@@ -7,6 +8,7 @@ mod real;
 
 use std::mem::offset_of;
 
+pub use any_bytes::AnyBytes;
 pub use number::Number;
 pub(crate) use number::sealed::{Integer, Machine, Primitive};
 use parloom_compiler::scalar::Scalar;
@@ -113,6 +115,9 @@ macro_rules! tuples {
 
         // SAFETY: every field is valid when zeroed.
         unsafe impl<$($item: Zeroable),*> Zeroable for ($($item,)*) {}
+
+        // SAFETY: every field is valid whatever its bytes.
+        unsafe impl<$($item: AnyBytes),*> AnyBytes for ($($item,)*) {}
     )*};
 }
 

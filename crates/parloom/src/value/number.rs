@@ -7,7 +7,7 @@ use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Rem, RemAssign, S
 use parloom_compiler::scalar::Scalar;
 use parloom_compiler::syntax::Type;
 
-use super::{Portable, Zeroable};
+use super::{AnyBytes, Portable, Zeroable};
 use crate::backend::Words;
 use crate::kernel::numeric::{Casts, NumberMethods};
 
@@ -64,7 +64,7 @@ pub trait Number:
     + sealed::Ordered
     + NumberMethods
     + Casts
-    + Zeroable
+    + AnyBytes
     + Default
     + Debug
     + Display
@@ -139,6 +139,9 @@ macro_rules! numbers {
 
         // SAFETY: zero bytes are the number zero.
         unsafe impl Zeroable for $ty {}
+
+        // SAFETY: every pattern of bits is a number, or a NaN.
+        unsafe impl AnyBytes for $ty {}
 
         impl Number for $ty {
             const ZERO: Self = 0 as $ty;

@@ -1,9 +1,43 @@
 //! Shapes, slices, copies, fills and element types.
 
+mod copies;
+mod host;
+mod layouts;
+mod rows;
+mod shifted;
+mod views;
+
 use parloom::prelude::*;
-use parloom::{ErrorKind, Result};
+use parloom::{Counts, ErrorKind, Layout, Result};
 
 use crate::{SIZES, assert_error, assert_same, vector};
+
+/// One of each kind.
+fn layouts([n, m, l]: [usize; 3]) -> [Layout<3>; 7] {
+    let shape = [n, m, l];
+    [
+        Layout::row_major(shape),
+        Layout::column_major(shape),
+        Layout::permuted(shape, [1, 2, 0]),
+        Layout::row_major(shape).padded(),
+        Layout::permuted(shape, [0, 2, 1]).padded(),
+        Layout::row_per_iteration(shape),
+        Layout::strided(shape, [2 * l + 3, n * (2 * l + 3) + 1, 2]),
+    ]
+}
+
+/// Holds 0, 1, 2 and so on in row-major order.
+fn counting<const N: usize>(dev: &Device, shape: [usize; N], layout: impl Into<Layout<N>>) -> Result<Array<i32, N>> {
+    Array::from_slice(dev, "counting", layout, &(0..).take(shape.iter().product()).collect::<Vec<_>>())
+}
+
+/// The launches, allocations, copies and waits that `work` costs a queue.
+fn cost<T>(dev: &Device, work: impl FnOnce() -> Result<T>) -> Result<[u64; 4]> {
+    let before = dev.counts();
+    work()?;
+    let Counts { launches, allocations, copies, waits, .. } = dev.counts().since(before);
+    Ok([launches, allocations, copies, waits])
+}
 
 fn doubled_in_place<const N: usize>(dev: &Device, shape: [usize; N]) -> Result<()> {
     let values: Vec<i32> = (1..).take(shape.iter().product()).collect();
@@ -44,7 +78,7 @@ fn reused_memory_is_zeroed_again() -> Result<()> {
 fn filling_nothing_changes_nothing() -> Result<()> {
     let dev = Device::from_env()?;
     Array::<u8, 2>::zeros(&dev, "empty", [0, 7])?.fill(1)?;
-    let mut parent = Array::<u8, 2>::zeros(&dev, "parent", [6, 4])?;
+    let mut parent = Array::<u8, 2>::zeros(&dev, "parent", Layout::column_major([6, 4]))?;
     let mut none = parent.slice_mut((6..6, ..));
     assert_eq!((none.shape(), none.is_empty()), ([0, 4], true));
     none.fill(9)?;
@@ -58,9 +92,11 @@ fn filling_nothing_changes_nothing() -> Result<()> {
 fn a_strided_copy_touches_only_its_own_elements() -> Result<()> {
     let dev = Device::from_env()?;
     let source = vector(&dev, "source", &[5, 6, 7, 8_i32])?;
+    let mut ten = Array::<i32, 1>::zeros(&dev, "ten", [10])?;
+    ten.slice_mut((0..10).step_by(3)).into_slice(2..).copy_from(source.slice(1..=2))?;
+    assert_eq!(ten.to_vec()?, [0, 0, 0, 0, 0, 0, 6, 0, 0, 7]);
     let mut backing = Array::<i32, 2>::zeros(&dev, "backing", [4, 3])?;
-    backing.slice_mut((.., 0)).slice_mut(2..).copy_from(source.slice(1..=2))?;
-    assert_eq!(backing.to_vec()?, [0, 0, 0, 0, 0, 0, 6, 0, 0, 7, 0, 0]);
+    backing.slice_mut((2.., 0)).copy_from(source.slice(1..=2))?;
     backing.slice_mut((.., 2)).copy_from_slice(&[1, 2, 3, 4])?;
     backing.slice_mut((1..3, 1)).set([0], -1)?;
     assert_eq!(backing.to_vec()?, [0, 0, 1, 0, -1, 2, 6, 0, 3, 7, 0, 4]);
@@ -154,9 +190,12 @@ fn structs_with_padding_keep_every_field() -> Result<()> {
 fn large_fill_keeps_the_sign_of_zero() -> Result<()> {
     let dev = Device::from_env()?;
     let mut a = Array::<f64, 1>::zeros(&dev, "a", [1_000_003])?;
+    let mut b = Array::<f32, 2>::zeros(&dev, "b", Layout::column_major([1001, 999]).padded())?;
     for value in [1.0_f64, -0.0, 0.0] {
         a.fill(value)?;
+        b.fill(value as f32)?;
         assert!(a.to_vec()?.iter().all(|found| found.to_bits() == value.to_bits()), "{value:?}");
+        assert!(b.to_vec()?.iter().all(|found| found.to_bits() == (value as f32).to_bits()), "{value:?}");
     }
     Ok(())
 }
@@ -168,6 +207,8 @@ fn large_offsets_do_not_wrap_at_32_bits() -> Result<()> {
     let mut bytes = Array::<u8, 2>::zeros(&dev, "bytes", [65_537, 65_536])?;
     bytes.set([65_536, 5], 7)?;
     assert_same(&bytes.slice((.., 5)).to_vec()?, (0..65_537).map(|row| if row == 65_536 { 7 } else { 0 }));
+    assert_eq!(bytes.view().transposed().get([5, 65_536])?, 7);
+    assert_eq!(bytes.slice(((0..=65_536).step_by(65_536), 5)).to_vec()?, [0, 7]);
     assert_eq!(parallel_reduce!(dev, "column", 0..65_537_u32, Sum, |row| bytes[[row, 5]])?, 7);
     Ok(())
 }
