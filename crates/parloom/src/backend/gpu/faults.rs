@@ -114,11 +114,17 @@ impl Faults {
             Failure::Panic(message) => panicked(message, Some(site.location)),
             Failure::Raised(format) => raised(&format.with(&details), site.location),
             Failure::Bounds { view, axis, index } => {
-                let [word, extent, ..] = details;
+                let [word, extent, start, ..] = details;
                 let array = view.map_or(Indexed::Local, |view| {
                     arrays.get(view.0).map_or(Indexed::Scratch, |label| Indexed::Array(label))
                 });
-                out_of_bounds(array, axis, index.integer_of(word), extent, site.location)
+                if view.is_some_and(|view| !kernel.tables.views[view.0].starts.is_empty()) {
+                    // A signed word counts from the start of its axis.
+                    let word = if index.is_signed() { word.wrapping_add(start) } else { word };
+                    array.outside(axis, index.integer_of(word), start as isize, extent as usize, site.location)
+                } else {
+                    out_of_bounds(array, axis, index.integer_of(word), extent, site.location)
+                }
             }
         };
         error.in_kernel(label)
