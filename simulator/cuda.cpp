@@ -1,4 +1,4 @@
-// The stand-in for libcuda. The real header declares each function and adds its `_v2`. All work is done at once.
+// The stand-in for libcuda. The real header declares each function and adds its `_v2`.
 
 #include <cuda.h>
 
@@ -15,7 +15,8 @@ namespace {
 
 constexpr int WARP = 32, SHARED_BYTES_WITHOUT_OPT_IN = 48 << 10;
 
-const CUcontext PRIMARY = reinterpret_cast<CUcontext>(0xc0);
+// Each GPU's primary context is this plus its number.
+constexpr uintptr_t FIRST_CONTEXT = 0xc0;
 std::atomic<bool> started;
 thread_local CUcontext current;
 
@@ -27,18 +28,25 @@ CUresult check(bool valid, CUresult error = CUDA_ERROR_INVALID_VALUE) {
 CUresult check_handle(bool valid) { return check(valid, CUDA_ERROR_INVALID_HANDLE); }
 
 CUresult check_device(CUdevice device) {
-  return !started ? CUDA_ERROR_NOT_INITIALIZED : device == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
+  return !started ? CUDA_ERROR_NOT_INITIALIZED : device >= 0 && device < GPUS ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
 }
 
 void* pointer(CUdeviceptr address) { return reinterpret_cast<void*>(address); }
 
-bool on_device(CUdeviceptr address, size_t bytes) {
-  return bytes == 0 || is_allocated(Kind::DeviceMemory, pointer(address), bytes);
+int gpu_of(CUcontext context) {
+  const uintptr_t gpu = uintptr_t(context) - FIRST_CONTEXT;
+  return gpu < GPUS ? gpu : GPUS;
 }
 
-CUresult copy(void* to, const void* from, size_t bytes, CUstream stream, bool valid) {
-  if (const CUresult error = check(valid && is_stream(stream))) return error;
-  return memmove(to, from, bytes), CUDA_SUCCESS;
+std::optional<Call> call_of(const CUDA_KERNEL_NODE_PARAMS& node) {
+  const Kernel* kernel = kernel_of(node.func);
+  if (!kernel || node.extra || node.kern || node.ctx) return std::nullopt;
+  const bool flat = node.gridDimY == 1 && node.gridDimZ == 1 && node.blockDimY == 1 && node.blockDimZ == 1;
+  const bool fits = kernel->dynamic_shared_limit
+                        ? node.sharedMemBytes <= *kernel->dynamic_shared_limit
+                        : kernel->static_shared_bytes + node.sharedMemBytes <= SHARED_BYTES_WITHOUT_OPT_IN;
+  if (!flat || !fits) return std::nullopt;
+  return Call(*kernel, {node.gridDimX, node.blockDimX, node.sharedMemBytes, WARP, node.kernelParams});
 }
 
 }  // namespace
@@ -69,7 +77,7 @@ CUresult cuGetErrorName(CUresult error, const char** name) {
   }
 }
 
-CUresult cuDeviceGetCount(int* count) { return *count = 1, check_device(0); }
+CUresult cuDeviceGetCount(int* count) { return *count = GPUS, check_device(0); }
 CUresult cuDeviceGet(CUdevice* device, int ordinal) { return *device = ordinal, check_device(ordinal); }
 CUresult cuDeviceTotalMem(size_t* bytes, CUdevice device) { return *bytes = MEMORY_BYTES, check_device(device); }
 
@@ -93,16 +101,20 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
-  return *context = PRIMARY, check_device(device);
+  return *context = reinterpret_cast<CUcontext>(FIRST_CONTEXT + device), check_device(device);
 }
 
-CUresult cuCtxSetCurrent(CUcontext context) { return current = context == PRIMARY ? context : nullptr, check(true); }
-CUresult cuCtxSynchronize() { return check(true); }
+CUresult cuCtxSetCurrent(CUcontext context) {
+  current_gpu = gpu_of(context);
+  return current = current_gpu < GPUS ? context : nullptr, check(true);
+}
+
+CUresult cuCtxSynchronize() { return finish_all(), check(true); }
 
 CUresult cuModuleLoadData(CUmodule* module, const void* image) {
-  Kernel* kernel = load(image);
+  const auto kernel = load(image);
   if (kernel) *module = static_cast<CUmodule>(create(Kind::Module, kernel));
-  return check(kernel, CUDA_ERROR_INVALID_IMAGE);
+  return check(bool(kernel), CUDA_ERROR_INVALID_IMAGE);
 }
 
 CUresult cuModuleUnload(CUmodule module) { return check_handle(destroy(Kind::Module, module)); }
@@ -125,13 +137,9 @@ CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute,
 CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned grid_y, unsigned grid_z, unsigned threads,
                         unsigned block_y, unsigned block_z, unsigned shared_bytes, CUstream stream, void** arguments,
                         void** extra) {
-  const Kernel* kernel = kernel_of(function);
-  if (const CUresult error = check_handle(kernel && is_stream(stream))) return error;
-  const bool flat = grid_y == 1 && grid_z == 1 && block_y == 1 && block_z == 1;
-  const bool fits = kernel->dynamic_shared_limit
-                        ? shared_bytes <= *kernel->dynamic_shared_limit
-                        : kernel->static_shared_bytes + shared_bytes <= SHARED_BYTES_WITHOUT_OPT_IN;
-  return check(flat && fits && !extra && launch(*kernel, {blocks, threads, shared_bytes, WARP, arguments}));
+  const auto call = call_of(
+      {function, blocks, grid_y, grid_z, threads, block_y, block_z, shared_bytes, arguments, extra, nullptr, nullptr});
+  return check(call && start(stream, *call));
 }
 
 CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
@@ -154,53 +162,90 @@ CUresult cuMemFree(CUdeviceptr address) { return release(Kind::DeviceMemory, poi
 CUresult cuMemFreeHost(void* memory) { return release(Kind::HostMemory, memory), check(true); }
 
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes, CUstream stream) {
-  if (const CUresult error = check(on_device(to, bytes) && is_stream(stream))) return error;
-  return memset(pointer(to), value, bytes), CUDA_SUCCESS;
+  return check(fill(stream, pointer(to), value, bytes));
 }
 
 CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {
-  return copy(pointer(to), pointer(from), bytes, stream, on_device(to, bytes) && on_device(from, bytes));
+  return cuMemcpyPeerAsync(to, current, from, current, bytes, stream);
 }
 
 CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t bytes, CUstream stream) {
-  return copy(pointer(to), from, bytes, stream, on_device(to, bytes));
+  return check(is_on_gpu(pointer(to), bytes) && copy(stream, pointer(to), from, bytes));
 }
 
 CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t bytes, CUstream stream) {
-  return copy(to, pointer(from), bytes, stream, on_device(from, bytes));
+  return check(is_on_gpu(pointer(from), bytes) && copy(stream, to, pointer(from), bytes));
+}
+
+CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext here, CUdeviceptr from, CUcontext there, size_t bytes,
+                           CUstream stream) {
+  const bool valid = is_on_gpu(pointer(to), bytes, gpu_of(here)) && is_on_gpu(pointer(from), bytes, gpu_of(there));
+  return check(valid && copy(stream, pointer(to), pointer(from), bytes));
+}
+
+CUresult cuDeviceCanAccessPeer(int* can, CUdevice device, CUdevice peer) {
+  return *can = device != peer, check_device(device) ? check_device(device) : check_device(peer);
+}
+
+CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) {
+  // The caller goes on without it, so an error code would go unseen.
+  if (flags != 0 || peer == current || gpu_of(peer) == GPUS) fail("cuCtxEnablePeerAccess was not given a peer");
+  return check(true);
 }
 
 CUresult cuStreamCreate(CUstream* stream, unsigned flags) {
-  *stream = static_cast<CUstream>(create(Kind::Stream));
-  return check(flags == CU_STREAM_NON_BLOCKING);
+  return *stream = static_cast<CUstream>(create_stream()), check(flags == CU_STREAM_NON_BLOCKING);
 }
 
-CUresult cuStreamDestroy(CUstream stream) { return check_handle(destroy(Kind::Stream, stream)); }
-CUresult cuStreamSynchronize(CUstream stream) { return check_handle(is_stream(stream)); }
-CUresult cuStreamQuery(CUstream stream) { return check_handle(is_stream(stream)); }
+CUresult cuStreamDestroy(CUstream stream) { return check_handle(finish_stream(stream) && destroy(Kind::Stream, stream)); }
+CUresult cuStreamSynchronize(CUstream stream) { return check_handle(finish_stream(stream)); }
+CUresult cuStreamQuery(CUstream stream) { return cuStreamSynchronize(stream); }
 
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
-  return flags == 0 ? check_handle(is_stream(stream) && is_live(Kind::Event, event)) : check(false);
+  return check(flags == 0 && follow(stream, event));
 }
 
 CUresult cuEventCreate(CUevent* event, unsigned flags) {
-  *event = static_cast<CUevent>(create(Kind::Event));
+  *event = static_cast<CUevent>(create_event(flags == CU_EVENT_DEFAULT));
   return check(flags == CU_EVENT_DEFAULT || flags == CU_EVENT_DISABLE_TIMING);
 }
 
-CUresult cuEventRecord(CUevent event, CUstream stream) { return cuStreamWaitEvent(stream, event, 0); }
+CUresult cuEventRecord(CUevent event, CUstream stream) { return check_handle(record(event, stream)); }
 CUresult cuEventDestroy(CUevent event) { return check_handle(destroy(Kind::Event, event)); }
-CUresult cuEventSynchronize(CUevent event) { return check_handle(is_live(Kind::Event, event)); }
-CUresult cuEventQuery(CUevent event) { return cuEventSynchronize(event); }
+CUresult cuEventSynchronize(CUevent event) { return check_handle(finish_event(event).has_value()); }
+
+CUresult cuEventQuery(CUevent event) {
+  const auto had_passed = finish_event(event);
+  return had_passed ? check(*had_passed, CUDA_ERROR_NOT_READY) : check_handle(false);
+}
 
 // parloom asks for the first version, which older drivers have too.
 #undef cuEventElapsedTime
 extern "C" CUresult cuEventElapsedTime(float*, CUevent, CUevent);
-CUresult cuEventElapsedTime(float*, CUevent, CUevent) { return CUDA_ERROR_NOT_SUPPORTED; }
-
-// There is one GPU.
-CUresult cuDeviceCanAccessPeer(int*, CUdevice, CUdevice) { return CUDA_ERROR_INVALID_DEVICE; }
-CUresult cuCtxEnablePeerAccess(CUcontext, unsigned) { return CUDA_ERROR_INVALID_CONTEXT; }
-CUresult cuMemcpyPeerAsync(CUdeviceptr, CUcontext, CUdeviceptr, CUcontext, size_t, CUstream) {
-  return CUDA_ERROR_INVALID_CONTEXT;
+CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
+  return check_handle(milliseconds_between(milliseconds, start, end));
 }
+
+CUresult cuGraphCreate(CUgraph* graph, unsigned flags) {
+  return *graph = static_cast<CUgraph>(create_graph()), check(flags == 0);
+}
+
+CUresult cuGraphAddKernelNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* before, size_t count,
+                              const CUDA_KERNEL_NODE_PARAMS* parameters) {
+  const auto call = call_of(*parameters);
+  return check(call && (*node = static_cast<CUgraphNode>(add_node(graph, count ? *before : nullptr, count, *call))));
+}
+
+CUresult cuGraphInstantiate(CUgraphExec* executable, CUgraph graph, unsigned long long flags) {
+  return check(flags == 0 && (*executable = static_cast<CUgraphExec>(instantiate(graph))));
+}
+
+CUresult cuGraphExecKernelNodeSetParams(CUgraphExec executable, CUgraphNode node,
+                                        const CUDA_KERNEL_NODE_PARAMS* parameters) {
+  const auto call = call_of(*parameters);
+  return check(call && patch(executable, node, *call));
+}
+
+CUresult cuGraphLaunch(CUgraphExec executable, CUstream stream) { return check(replay(executable, stream)); }
+CUresult cuGraphExecDestroy(CUgraphExec executable) { return check(destroy(Kind::Executable, executable)); }
+CUresult cuGraphDestroy(CUgraph graph) { return check(destroy(Kind::Graph, graph)); }

@@ -23,7 +23,7 @@ T read(const void* image, size_t offset) {
 
 }  // namespace
 
-Kernel* load(const void* image) {
+std::shared_ptr<Kernel> load(const void* image) {
   if (!image || strncmp(static_cast<const char*>(image), ELFMAG, SELFMAG) != 0) return nullptr;
   const auto header = read<Elf64_Ehdr>(image, 0);
   if (header.e_machine != EM_X86_64) return nullptr;
@@ -34,6 +34,7 @@ Kernel* load(const void* image) {
   kernel.library = dlopen(Folder().write("kernel.so", bytes).c_str(), RTLD_NOW);
   if (!kernel.library) fail("cannot load a kernel: %s", dlerror());
   kernel.run_lane = reinterpret_cast<void (*)(void**)>(dlsym(kernel.library, "simulator_run_lane"));
+  kernel.parameter_size = reinterpret_cast<unsigned (*)(unsigned)>(dlsym(kernel.library, "simulator_parameter_size"));
   kernel.max_threads = *static_cast<const unsigned*>(dlsym(kernel.library, "simulator_max_threads"));
   // The name is among the imports only if some live code calls it.
   kernel.has_collectives = bytes.find("simulator_meet") != std::string::npos;
@@ -41,7 +42,7 @@ Kernel* load(const void* image) {
     const auto segment = read<Elf64_Phdr>(image, header.e_phoff + number * header.e_phentsize);
     if (segment.p_type == PT_TLS) kernel.static_shared_bytes = segment.p_memsz;
   }
-  return new Kernel(kernel);
+  return {new Kernel(kernel), [](Kernel* loaded) { dlclose(loaded->library), delete loaded; }};
 }
 
 bool Kernel::select(const char* entry) {
@@ -53,11 +54,6 @@ void* Kernel::static_shared() const {
   size_t index[2] = {};
   dlinfo(library, RTLD_DI_TLS_MODID, &index[0]);
   return index[0] == 0 ? nullptr : __tls_get_addr(index);
-}
-
-void unload(Kernel* kernel) {
-  dlclose(kernel->library);
-  delete kernel;
 }
 
 }  // namespace simulator

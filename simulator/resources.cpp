@@ -17,7 +17,10 @@ constexpr size_t RED_ZONE = 256;
 struct Resource {
   Kind kind;
   size_t bytes;
-  Kernel* kernel;
+  int gpu;
+  std::shared_ptr<void> object;
+
+  bool is(Kind wanted, int on) const { return kind == wanted && (on == ANY_GPU || on == gpu); }
 };
 
 using Table = std::map<uintptr_t, Resource>;
@@ -28,14 +31,16 @@ Table &allocations = *new Table, &handles = *new Table;
 size_t bytes_in_use = 0;
 uintptr_t last_handle = 0x1000;
 
-Resource* find(Table& table, Kind kind, const void* key) {
+Resource* find(Table& table, Kind kind, const void* key, int gpu = current_gpu) {
   const auto found = table.find(uintptr_t(key));
-  return found != table.end() && found->second.kind == kind ? &found->second : nullptr;
+  return found != table.end() && found->second.is(kind, gpu) ? &found->second : nullptr;
 }
 
 bool is_intact(const unsigned char* red_zone) { return std::count(red_zone, red_zone + RED_ZONE, POISON) == RED_ZONE; }
 
 }  // namespace
+
+thread_local int current_gpu = 0;
 
 void* allocate(Kind kind, size_t bytes) {
   const std::lock_guard lock(mutex);
@@ -44,12 +49,14 @@ void* allocate(Kind kind, size_t bytes) {
   if (posix_memalign(&padded, RED_ZONE, bytes + 2 * RED_ZONE) != 0) return nullptr;
   memset(padded, POISON, bytes + 2 * RED_ZONE);
   void* memory = static_cast<char*>(padded) + RED_ZONE;
-  allocations[uintptr_t(memory)] = {kind, bytes, nullptr};
+  allocations[uintptr_t(memory)] = {kind, bytes, current_gpu, nullptr};
   bytes_in_use += bytes;
   return memory;
 }
 
 void release(Kind kind, void* memory) {
+  // Both vendors wait for the GPU before they free its memory.
+  if (kind == Kind::DeviceMemory) finish_all();
   const std::lock_guard lock(mutex);
   const Resource* found = find(allocations, kind, memory);
   // Callers cannot act on a failure to free, so an error code would go unseen.
@@ -63,36 +70,29 @@ void release(Kind kind, void* memory) {
   free(start - RED_ZONE);
 }
 
-bool is_allocated(Kind kind, const void* start, size_t bytes) {
+bool is_allocated(Kind kind, const void* start, size_t bytes, int gpu) {
   const std::lock_guard lock(mutex);
   const auto after = allocations.upper_bound(uintptr_t(start));
   if (after == allocations.begin()) return false;
   const auto& [base, found] = *std::prev(after);
-  return found.kind == kind && bytes <= found.bytes && uintptr_t(start) - base <= found.bytes - bytes;
+  return found.is(kind, gpu) && bytes <= found.bytes && uintptr_t(start) - base <= found.bytes - bytes;
 }
 
-void* create(Kind kind, Kernel* kernel) {
+void* create(Kind kind, std::shared_ptr<void> object) {
   const std::lock_guard lock(mutex);
-  handles[++last_handle] = {kind, 0, kernel};
+  handles[++last_handle] = {kind, 0, current_gpu, std::move(object)};
   return reinterpret_cast<void*>(last_handle);
 }
 
 bool destroy(Kind kind, const void* handle) {
   const std::lock_guard lock(mutex);
-  const Resource* found = find(handles, kind, handle);
-  if (found && found->kernel) unload(found->kernel);
-  return found && handles.erase(uintptr_t(handle));
+  return find(handles, kind, handle) && handles.erase(uintptr_t(handle));
 }
 
-bool is_live(Kind kind, const void* handle) {
+std::shared_ptr<void> look_up(Kind kind, const void* handle, int gpu) {
   const std::lock_guard lock(mutex);
-  return find(handles, kind, handle);
-}
-
-Kernel* kernel_of(const void* module) {
-  const std::lock_guard lock(mutex);
-  const Resource* found = find(handles, Kind::Module, module);
-  return found ? found->kernel : nullptr;
+  const Resource* found = find(handles, kind, handle, gpu);
+  return found ? found->object : nullptr;
 }
 
 }  // namespace simulator
