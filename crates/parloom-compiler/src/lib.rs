@@ -11,6 +11,7 @@
 
 pub mod analysis;
 pub mod emit;
+pub mod fusion;
 pub mod ir;
 pub mod lower;
 mod passes;

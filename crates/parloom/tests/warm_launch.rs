@@ -5,8 +5,8 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use parloom::Result;
 use parloom::prelude::*;
+use parloom::{Recording, Result};
 
 static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
 
@@ -54,6 +54,7 @@ fn main() -> Result<()> {
     let mut slots = Array::<u32, 1>::zeros(&dev, "slots", [tokens.len()])?;
     let mut counts = Array::<u32, 1>::zeros(&dev, "counts", [7])?;
     let bins = counts.atomic();
+    let mut recording = Recording::new(&dev);
     let found = [
         allocations(&dev, |n| parallel_for!(dev, "scale", 0..n, |i| b[i] = n as f64 * a[i]))?,
         allocations(&dev, |n| parallel_for!(dev, "box", [1..n, 0..3], |[i, j]| grid[[i, j]] = a[i - 1]))?,
@@ -73,8 +74,12 @@ fn main() -> Result<()> {
             })
         })?,
         allocations(&dev, |n| b.slice_mut(..n).fill(0.5))?,
+        allocations(&dev, |n| recording.run(|_| (0..3).try_for_each(|_| b.slice_mut(..n).fill(0.5))))?,
+        allocations(&dev, |n| {
+            dev.fused(|_| [0..9, 9..n].into_iter().try_for_each(|part| b.slice_mut(part).fill(0.5)))
+        })?,
     ];
-    assert_eq!(found, [[0, 0]; 8]);
+    assert_eq!(found, [[0, 0]; 10]);
     assert_eq!(b.get([0])?, 0.5);
     println!("warm launches on {dev}: ok");
     Ok(())

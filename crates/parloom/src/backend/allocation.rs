@@ -67,13 +67,11 @@ impl Allocation {
     }
 
     /// Whether the host may follow [`first`](Self::first).
-    #[allow(dead_code, reason = "arrays are the only users")]
     pub fn is_on_host(&self) -> bool {
         matches!(self.memory, Memory::Host(..))
     }
 
     /// Lets a new allocation be read, whatever it then holds. Only memory from the host's allocator needs writing.
-    #[allow(dead_code, reason = "arrays are the only users")]
     pub unsafe fn make_readable(&self) -> Result<()> {
         match &self.memory {
             // SAFETY: the caller's promise.

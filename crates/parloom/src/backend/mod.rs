@@ -10,10 +10,10 @@ mod explain;
 mod failure;
 mod gpu;
 mod hip;
+mod holding;
 mod host;
 mod opencl;
 mod output;
-#[allow(dead_code, reason = "arrays are the only users")]
 mod pinned;
 mod program;
 mod queue;
@@ -25,9 +25,10 @@ pub use arguments::{Arguments, Atomic, Words};
 pub use counters::Counts;
 pub use event::QueueEvent;
 pub use failure::{Indexed, caller, out_of_bounds, panicked, raised};
+pub use gpu::Access;
+pub use holding::Recorder;
 pub use host::{Chain, Context, HostLaunch, Link, PrivateCopies, Share};
 pub use output::print;
+pub use pinned::PinnedMemory;
 pub use program::Programs;
 pub use queue::{Prepared, Queue};
-#[allow(unused_imports, reason = "arrays are the only users")]
-pub use {gpu::Access, pinned::PinnedMemory};

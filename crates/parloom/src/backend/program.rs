@@ -3,7 +3,8 @@
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use parloom_compiler::analysis::{self, Conditions, Facts, Quantities, Usage};
-use parloom_compiler::ir::Kernel;
+use parloom_compiler::fusion::Reach;
+use parloom_compiler::ir::{Kernel, ViewId, ViewKind};
 use parloom_compiler::lower::lower;
 use parloom_compiler::refusal::Refusal;
 use parloom_compiler::reproducible::Mode;
@@ -11,10 +12,13 @@ use parloom_compiler::schedule::Launch;
 use parloom_compiler::syntax::Signature;
 
 use super::arguments::ViewArgument;
-use super::gpu::Variants;
+use super::gpu::{Access, Variants};
 
 /// The proofs kept for one kernel. The oldest makes way.
 const MAX_PROOFS: usize = 16;
+
+/// The launches whose plans are kept, so that loops of many sizes that repeat need not check any conditions.
+const RECENT_LAUNCHES: usize = 256;
 
 /// The instances of the kernel at one place in the source, of which a generic function has several.
 pub struct Programs(OnceLock<Box<Instance>>);
@@ -28,6 +32,7 @@ struct Instance {
 pub(super) struct Program {
     pub kernel: Kernel,
     pub usage: Usage,
+    reach: OnceLock<Reach>,
     proofs: Mutex<Proofs>,
     pub variants: Mutex<Variants>,
 }
@@ -54,8 +59,9 @@ pub(super) struct Request<'a> {
 #[derive(Default)]
 struct Proofs {
     proofs: Vec<(Conditions, Arc<Facts>, bool)>,
-    latest_inputs: Vec<u64>,
-    latest: Option<Plan>,
+    /// By a hash of the inputs, with those inputs in a row of `recent_inputs`.
+    recent: Vec<Option<Plan>>,
+    recent_inputs: Vec<u64>,
     working_memory: Vec<i128>,
 }
 
@@ -70,6 +76,7 @@ impl Programs {
             let program = lower(&signature()).map(|kernel| Program {
                 usage: Usage::of(&kernel),
                 kernel,
+                reach: OnceLock::new(),
                 proofs: Mutex::default(),
                 variants: Mutex::default(),
             });
@@ -85,9 +92,25 @@ impl Programs {
 }
 
 impl Program {
+    #[inline]
+    pub fn access(&self, view: ViewId) -> Access {
+        let is_atomic = matches!(self.kernel.tables.views[view.0].kind, ViewKind::Atomic { .. });
+        if self.usage.views[view.0].written || is_atomic { Access::Write } else { Access::Read }
+    }
+
+    pub fn reach(&self) -> &Reach {
+        self.reach.get_or_init(|| Reach::of(&self.kernel))
+    }
+
     pub fn plan(&self, inputs: &[u64]) -> Result<Plan, Refusal> {
         let mut guard = self.proofs.lock().unwrap_or_else(PoisonError::into_inner);
-        let Proofs { proofs, latest_inputs, latest, working_memory } = &mut *guard;
+        let Proofs { proofs, recent, recent_inputs, working_memory } = &mut *guard;
+        if recent.is_empty() {
+            (*recent, *recent_inputs) = (vec![None; RECENT_LAUNCHES], vec![0; RECENT_LAUNCHES * inputs.len()]);
+        }
+        let folded = inputs.iter().fold(0_u64, |hash, word| hash.rotate_left(7).wrapping_add(*word));
+        let at = (folded.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT_LAUNCHES.ilog2())) as usize;
+        let (latest, latest_inputs) = (&mut recent[at], &mut recent_inputs[at * inputs.len()..][..inputs.len()]);
         if let Some(plan) = latest.as_ref().filter(|_| latest_inputs == inputs) {
             return Ok(plan.clone());
         }
@@ -108,7 +131,7 @@ impl Program {
                 plan
             }
         };
-        inputs.clone_into(latest_inputs);
+        latest_inputs.copy_from_slice(inputs);
         Ok(latest.insert(plan).clone())
     }
 }

@@ -1,6 +1,7 @@
 //! A queue of either kind, and the checks that every launch passes first.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use parloom_compiler::refusal::Location;
 use parloom_compiler::reproducible::Mode;
@@ -60,7 +61,6 @@ impl Queue {
     }
 
     /// Whether neighbouring iterations run as the lanes of a warp.
-    #[allow(dead_code, reason = "arrays are the only users")]
     pub fn runs_lanes(&self) -> bool {
         matches!(&self.target, Target::Gpu(queue) if !queue.gpu.driver.properties().is_cpu)
     }
@@ -132,7 +132,7 @@ impl Queue {
         match &self.target {
             Target::Host(host, check) => {
                 if let Some(check) = check {
-                    check.compile(&request)?;
+                    check.compile(&request, host.fusing.load(Relaxed) > 0)?;
                 }
                 if explain::is_wanted(label) {
                     let launch = HostLaunch::new(host, plan.clone(), &program.kernel, views, count, mode);

@@ -1,18 +1,20 @@
 //! Choosing a device, and ordering the work on its queues.
 
 mod event;
+mod recording;
 
 use std::fmt;
 
 use parloom_compiler::reproducible::Mode;
 
 pub use event::Event;
+pub use recording::Recording;
 
 use crate::backend::{Counts, Queue};
 use crate::error::Result;
 
 pub(crate) mod api {
-    pub use super::{Device, Event};
+    pub use super::{Device, Event, Recording};
     pub use crate::backend::Counts;
 }
 

@@ -1,6 +1,6 @@
 //! What the backend uses of `cuda.h`. Where that renames a function to `_v2`, the plain symbol is most often incompatible.
 
-use std::ffi::{c_char, c_int, c_uint};
+use std::ffi::{c_char, c_int, c_uint, c_void};
 
 use crate::backend::cuda_like::api::{Errors, Names};
 use crate::backend::cuda_like::library::{owned, table};
@@ -24,6 +24,18 @@ pub enum DeviceAttribute {
     ComputeCapabilityMajor = 75,
     ComputeCapabilityMinor = 76,
     MaxSharedMemoryPerBlockOptIn = 97,
+}
+
+/// `CUDA_KERNEL_NODE_PARAMS_v2`
+#[repr(C)]
+pub struct KernelNode {
+    pub function: Handle,
+    pub grid: [c_uint; 3],
+    pub block: [c_uint; 3],
+    pub shared_bytes: c_uint,
+    pub parameters: *mut *mut c_void,
+    /// `extra`, `kern` and `ctx`, which are null.
+    pub unused: [Handle; 3],
 }
 
 pub const NAMES: Names = Names {
@@ -53,6 +65,13 @@ pub const NAMES: Names = Names {
     query_event: "cuEventQuery",
     // Its `_v2` has the same signature, but drivers before CUDA 12.8 lack it.
     milliseconds_between: "cuEventElapsedTime",
+    create_graph: "cuGraphCreate",
+    destroy_graph: "cuGraphDestroy",
+    add_kernel_node: "cuGraphAddKernelNode_v2",
+    instantiate_graph: "cuGraphInstantiateWithFlags",
+    patch_kernel_node: "cuGraphExecKernelNodeSetParams_v2",
+    launch_graph: "cuGraphLaunch",
+    destroy_executable: "cuGraphExecDestroy",
     can_access_peer: "cuDeviceCanAccessPeer",
 };
 

@@ -1,6 +1,6 @@
 //! Opens one NVIDIA GPU, on the CUDA driver API.
 
-use std::ffi::{c_int, c_uint};
+use std::ffi::{c_int, c_uint, c_void};
 
 use parloom_compiler::emit::Features;
 use parloom_compiler::schedule::Limits;
@@ -10,7 +10,7 @@ use super::nvrtc;
 use crate::backend::cuda_like::api::{Calls, ERROR_NO_DEVICE, Errors, HOST_MEMORY_MAPPED, call};
 use crate::backend::cuda_like::driver::{Gpu, Vendor};
 use crate::backend::cuda_like::{Handle, SUCCESS, library};
-use crate::backend::gpu::driver::{Address, DriverResult, Peer, Properties, Unavailable};
+use crate::backend::gpu::driver::{Address, DriverResult, Grid, Peer, Properties, Unavailable};
 
 const LIBRARY: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
 
@@ -27,6 +27,20 @@ pub struct Cuda {
 
 impl Vendor for Cuda {
     const MAPPED_FLAGS: c_uint = HOST_MEMORY_MAPPED;
+
+    type KernelNode = api::KernelNode;
+
+    fn kernel_node(function: Handle, grid: Grid, parameters: *mut *mut c_void) -> api::KernelNode {
+        let Grid { blocks, threads, shared_bytes } = grid;
+        api::KernelNode {
+            function,
+            grid: [blocks, 1, 1],
+            block: [threads, 1, 1],
+            shared_bytes,
+            parameters,
+            unused: [0; 3],
+        }
+    }
 
     fn errors(&self) -> &impl Errors {
         &self.api

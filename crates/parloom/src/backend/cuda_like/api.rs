@@ -50,6 +50,14 @@ table! {
         fn query_event(Handle) -> Status;
         fn milliseconds_between(*mut f32, Handle, Handle) -> Status;
 
+        fn create_graph(*mut Handle, c_uint) -> Status;
+        fn destroy_graph(Handle) -> Status;
+        fn add_kernel_node(*mut Handle, Handle, *const Handle, usize, *const c_void) -> Status;
+        fn instantiate_graph(*mut Handle, Handle, u64) -> Status;
+        fn patch_kernel_node(Handle, Handle, *const c_void) -> Status;
+        fn launch_graph(Handle, Handle) -> Status;
+        fn destroy_executable(Handle) -> Status;
+
         fn can_access_peer(*mut c_int, c_int, c_int) -> Status;
     }
 }

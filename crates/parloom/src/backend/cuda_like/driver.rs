@@ -13,14 +13,19 @@ use super::library::Symbol;
 use super::rtc::Rtc;
 use super::{Handle, SUCCESS, Status};
 use crate::backend::gpu::driver::{
-    Address, Compiler, Driver, DriverError, DriverResult, Function, Grid, Locked, Mapped, Marker, Peer, Peers,
-    Properties, Stream, Timing,
+    Address, Call, Compiler, Driver, DriverError, DriverResult, Function, Graphs, Grid, Locked, Mapped, Marker, Peer,
+    Peers, Properties, Stream, Timing,
 };
 
 /// What the vendors do differently once a device is open.
 pub trait Vendor: Send + Sync {
     /// The flags for host memory that shows the device's writes while a kernel runs.
     const MAPPED_FLAGS: c_uint;
+
+    /// The struct that describes a kernel in a graph.
+    type KernelNode;
+
+    fn kernel_node(function: Handle, grid: Grid, parameters: *mut *mut c_void) -> Self::KernelNode;
 
     fn errors(&self) -> &impl Errors;
 
@@ -54,8 +59,8 @@ pub trait Vendor: Send + Sync {
 }
 
 pub struct Gpu<V: Vendor> {
-    vendor: V,
-    calls: Calls,
+    pub(super) vendor: V,
+    pub(super) calls: Calls,
     properties: Properties,
     compiler: Rtc,
     /// Each with its image, since HIP does not promise to take a copy.
@@ -93,6 +98,13 @@ macro_rules! shared {
     ($gpu:ident, $name:ident $arguments:tt) => {
         call!($gpu.vendor.errors(), $gpu.calls, $name $arguments)
     };
+}
+pub(super) use shared;
+
+/// Both vendors' hosts are little-endian, so a word's address is that of its low bytes.
+#[inline]
+pub(super) fn pointers_to(parameters: &[u64]) -> SmallVec<[*mut c_void; 64]> {
+    parameters.iter().map(|word| ptr::from_ref(word).cast_mut().cast()).collect()
 }
 
 impl<V: Vendor> Driver for Gpu<V> {
@@ -282,12 +294,13 @@ impl<V: Vendor> Driver for Gpu<V> {
         Some(self)
     }
 
-    unsafe fn launch(&self, stream: Stream, function: Function, grid: Grid, parameters: &[u64]) -> DriverResult {
+    fn graphs(&self) -> Option<&dyn Graphs> {
+        Some(self)
+    }
+
+    unsafe fn launch(&self, stream: Stream, Call { function, grid, parameters }: Call<'_>) -> DriverResult {
         self.vendor.enter()?;
-        // Both vendors' hosts are little-endian, so a word's address is that of its low bytes.
-        let mut pointers = SmallVec::<[*mut c_void; 64]>::new();
-        pointers.extend(parameters.iter().map(|word| ptr::from_ref(word).cast_mut().cast()));
-        let Grid { blocks, threads, shared_bytes } = grid;
+        let (mut pointers, Grid { blocks, threads, shared_bytes }) = (pointers_to(parameters), grid);
         let (pointers, extra) = (pointers.as_mut_ptr(), ptr::null_mut());
         // SAFETY: the caller passes live handles and the kernel's parameters, which the driver only copies.
         unsafe {

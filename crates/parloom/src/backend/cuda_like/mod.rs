@@ -3,6 +3,7 @@
 
 pub mod api;
 pub mod driver;
+mod graphs;
 pub mod library;
 pub mod rtc;
 

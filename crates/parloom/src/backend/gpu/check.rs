@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::{Mutex, OnceLock};
 
+use parloom_compiler::fusion;
 use parloom_compiler::schedule::Limits;
 
 use super::driver::Compiler;
@@ -39,7 +40,8 @@ impl CompileCheck {
     }
 
     /// Compiles the variant that each GPU would start with, and the one that it would use once the kernel is hot.
-    pub(in crate::backend) fn compile(&self, request: &Request<'_>) -> Result<()> {
+    /// Where launches are being fused, it compiles their fused forms too.
+    pub(in crate::backend) fn compile(&self, request: &Request<'_>, is_fusing: bool) -> Result<()> {
         let (Request { label, program, plan, mode, .. }, launch) = (*request, request.launch());
         for (name, (compiler, limits)) in &self.targets {
             for hot in [false, true].into_iter().filter(|hot| !hot || launch.gains_from_specialising()) {
@@ -48,10 +50,17 @@ impl CompileCheck {
                     let (dialect, hot_shape) = (compiler.dialect(), hot.then_some(0));
                     explain::explain_gpu(request, name, GpuCode { dialect, facts: &plan.facts, schedule, hot_shape });
                 }
-                let key = format!("{} {program:p} {hot} {schedule:?} {:?}", compiler.identity(), plan.facts);
+                let key =
+                    format!("{} {program:p} {hot} {is_fusing} {schedule:?} {:?}", compiler.identity(), plan.facts);
                 if !lock(&self.checked).contains(&key) {
                     let source = code::generate(&**compiler, label, launch, schedule, hot);
-                    code::build(&**compiler, &source, |_| Ok(())).map_err(|error| error.in_kernel(label))?;
+                    let build = |source: &_| {
+                        code::build(&**compiler, source, |_| Ok(())).map_err(|error| error.in_kernel(label))
+                    };
+                    build(&source)?;
+                    if is_fusing && fusion::can_fuse(&program.kernel, &program.usage, &source) {
+                        build(&code::fuse(&**compiler, source))?;
+                    }
                     lock(&self.checked).insert(key);
                 }
             }

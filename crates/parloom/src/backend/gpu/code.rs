@@ -4,6 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
 use parloom_compiler::emit::{self, Options, Source};
+use parloom_compiler::fusion;
 use parloom_compiler::schedule::{Launch, Schedule};
 
 use super::cache::DiskCache;
@@ -17,7 +18,14 @@ pub fn generate(
     schedule: Schedule,
     specialise: bool,
 ) -> Source {
-    let source = emit::generate(launch, &Options { dialect: compiler.dialect(), schedule, specialise, label });
+    dumped(emit::generate(launch, &Options { dialect: compiler.dialect(), schedule, specialise, label }))
+}
+
+pub fn fuse(compiler: &dyn Compiler, source: Source) -> Source {
+    dumped(fusion::fuse(source, compiler.dialect()))
+}
+
+fn dumped(source: Source) -> Source {
     if let Some(folder) = std::env::var_os("PARLOOM_DUMP_DIR").filter(|folder| !folder.is_empty()) {
         let mut hasher = DefaultHasher::new();
         source.text.hash(&mut hasher);

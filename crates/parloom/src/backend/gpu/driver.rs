@@ -106,6 +106,35 @@ pub struct Grid {
     pub shared_bytes: u32,
 }
 
+/// A launch as the driver takes it. Each parameter is the low bytes of its word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Call<'a> {
+    pub function: Function,
+    pub grid: Grid,
+    pub parameters: &'a [u64],
+}
+
+/// A driver's handles for a chain of calls.
+#[derive(Debug)]
+pub struct Graph {
+    pub template: usize,
+    pub executable: usize,
+    pub nodes: Vec<usize>,
+}
+
+/// A GPU that can take a chain of calls at once.
+pub trait Graphs {
+    unsafe fn build(&self, calls: &mut dyn Iterator<Item = Call<'_>>) -> DriverResult<Graph>;
+
+    /// Changes a call's grid and parameters for later replays. Those already queued are as they were.
+    unsafe fn patch(&self, graph: &Graph, node: usize, call: Call<'_>) -> DriverResult;
+
+    unsafe fn replay(&self, stream: Stream, graph: &Graph) -> DriverResult;
+
+    /// No replay of it may still be queued.
+    unsafe fn destroy(&self, graph: Graph);
+}
+
 /// Turns generated source into code for one architecture. It needs no device.
 pub trait Compiler: Send + Sync {
     fn dialect(&self) -> Dialect;
@@ -190,6 +219,15 @@ pub trait Driver: Send + Sync {
         None
     }
 
-    /// Each parameter is the low bytes of its word. With up to 64 of them, this allocates nothing.
-    unsafe fn launch(&self, stream: Stream, function: Function, grid: Grid, parameters: &[u64]) -> DriverResult;
+    fn graphs(&self) -> Option<&dyn Graphs> {
+        None
+    }
+
+    /// Where an address is passed as a buffer and an offset, that buffer's own address and the offset.
+    fn locate_buffer(&self, address: Address) -> (Address, u64) {
+        (address, 0)
+    }
+
+    /// With up to 64 parameters, this allocates nothing.
+    unsafe fn launch(&self, stream: Stream, call: Call<'_>) -> DriverResult;
 }

@@ -3,20 +3,39 @@
 use std::sync::Arc;
 
 use parloom_compiler::emit::{Memory, Parameter, accumulator_words, unpack_accumulator};
-use parloom_compiler::ir::{Pattern, ViewKind};
+use parloom_compiler::ir::{Pattern, ViewId};
 use parloom_compiler::schedule::{Geometry, Launch};
-use smallvec::SmallVec;
 
-use super::driver::{DriverResult, Grid};
+use super::driver::{Call, DriverResult, Grid};
 use super::log::LOG_BYTES;
 use super::order::{Access, Uses};
-use super::queue::State;
+use super::queue::{State, Work};
+use super::replay::FIRST_RECORDED_EPOCH;
 use super::reports::MAILBOX_WORDS;
 use super::variants::Variant;
 use super::{GpuQueue, lock};
 use crate::backend::Words;
 use crate::backend::program::Request;
 use crate::error::{Error, ErrorKind, Result};
+
+/// A launch of more blocks takes longer than starting it does, so it gains nothing from being fused.
+const MAX_FUSED_BLOCKS: u64 = 1024;
+
+/// A launch with its code.
+struct Ready<'a> {
+    request: &'a Request<'a>,
+    variant: &'static Variant,
+    launch: Launch<'a>,
+    geometry: Geometry,
+}
+
+/// Where a launch's calls go.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Route {
+    Stream,
+    Tape,
+    Batch,
+}
 
 impl GpuQueue {
     /// Queues the kernel. If it has an accumulator, waits for that and appends its words.
@@ -40,16 +59,22 @@ impl GpuQueue {
             self.counters.waits.add(1);
             self.finish(state)?;
         }
+        let (ready, failed) = (Ready { request, variant, launch, geometry }, |error| named(gpu.error(error)));
+        self.make_room(&mut state.work, &ready).map_err(failed)?;
+        let route = self.route(&mut state.work, &ready).map_err(named)?;
         let wants_marker = self.note_uses(&mut state.work, memories(request));
         let work = &mut state.work;
         let serial = if is_recorded { work.faults.record(&program.kernel, label, views, work.issued) } else { 0 };
-        let failed = |error| named(gpu.error(error));
-        if variant.prints {
-            self.reserve(&mut work.log.block, LOG_BYTES, true).map_err(failed)?;
-            work.log.is_pending = true;
+        work.log.is_pending |= variant.prints;
+        self.enqueue(state, &ready, route, serial).map_err(failed)?;
+        if route == Route::Stream {
+            self.mark_if(wants_marker, &mut state.work).map_err(failed)?;
+        } else {
+            state.work.held.wants_marker |= wants_marker;
+            if state.work.held.tape.as_ref().is_some_and(|tape| tape.is_full()) {
+                self.play_tape(&mut state.work);
+            }
         }
-        self.enqueue(state, request, variant, &launch, &geometry, serial).map_err(failed)?;
-        self.mark_if(wants_marker, &mut state.work).map_err(failed)?;
         if !program.kernel.returns_total() {
             return Ok(());
         }
@@ -66,26 +91,61 @@ impl GpuQueue {
             return self.finish(state);
         }
         state.work.faults.settle();
+        self.report_lost(&mut state.work)
+    }
+
+    /// Grows the queue's working memory, once no held call has its old address.
+    #[inline]
+    fn make_room(&self, work: &mut Work, Ready { variant, geometry, .. }: &Ready<'_>) -> DriverResult {
+        let log_bytes = if variant.prints { LOG_BYTES } else { 0 };
+        let needs =
+            [(work.slots, geometry.slot_bytes), (work.spill, geometry.spill_bytes), (work.log.block, log_bytes)];
+        if needs.iter().any(|(block, bytes)| *bytes > block.bytes as u64) {
+            self.flush(work);
+            self.reserve(&mut work.slots, geometry.slot_bytes, true)?;
+            self.reserve(&mut work.spill, geometry.spill_bytes, false)?;
+            self.reserve(&mut work.log.block, log_bytes, true)?;
+        }
         Ok(())
     }
 
-    fn enqueue(
-        &self,
-        state: &mut State,
-        request: &Request<'_>,
-        variant: &Variant,
-        launch: &Launch<'_>,
-        geometry: &Geometry,
-        serial: u64,
-    ) -> DriverResult {
-        self.reserve(&mut state.work.slots, geometry.slot_bytes, true)?;
-        self.reserve(&mut state.work.spill, geometry.spill_bytes, false)?;
-        if geometry.slot_bytes > 0 {
-            self.next_epoch(state)?;
+    /// Chooses the route, and passes on the held work that has to come first.
+    #[inline]
+    fn route(&self, work: &mut Work, Ready { request, variant, launch, geometry }: &Ready<'_>) -> Result<Route> {
+        if !work.held.is_holding() {
+            return Ok(Route::Stream);
         }
+        if work.held.fusing > 0 && variant.can_fuse && geometry.blocks <= MAX_FUSED_BLOCKS {
+            if !work.held.batch.consider(request) {
+                self.close_batch(work);
+            } else if variant.fused.get().is_none() && work.held.batch.has_launch_of(variant) {
+                variant.prepare_to_fuse(self, request.label, *launch)?;
+            }
+            return Ok(Route::Batch);
+        }
+        if work.held.tape.is_some() && !launch.kernel.returns_total() {
+            self.close_batch(work);
+            return Ok(Route::Tape);
+        }
+        self.flush(work);
+        Ok(Route::Stream)
+    }
+
+    fn enqueue(&self, state: &mut State, ready: &Ready<'_>, route: Route, serial: u64) -> DriverResult {
+        let Ready { request, variant, launch, geometry } = ready;
+        let epoch = match &mut state.work.held.tape {
+            _ if geometry.slot_bytes == 0 => state.work.epoch,
+            Some(tape) if route == Route::Tape => tape.next_epoch(geometry.slot_bytes),
+            _ => self.next_epoch(state)?,
+        };
         let State { reports, work } = state;
-        (0..geometry.phases).try_for_each(|phase| {
-            let words = variant.parameters.iter().map(|parameter| match *parameter {
+        if let Some(tape) = work.held.tape.as_mut().filter(|_| route != Route::Stream) {
+            request.views.iter().for_each(|view| tape.note_address(view.allocation.on_gpu().address()));
+        }
+        let mut words = std::mem::take(&mut work.words);
+        let outcome = (0..geometry.phases).try_for_each(|phase| {
+            words.clear();
+            words.extend(variant.parameters.iter().map(|parameter| match *parameter {
                 Parameter::View(view) => request.views[view.0].first.addr() as u64,
                 Parameter::Number(number, _) => number.word(launch, variant.schedule),
                 Parameter::Memory(Memory::Control) => work.control.address,
@@ -94,23 +154,31 @@ impl GpuQueue {
                 Parameter::Memory(Memory::Fault) => reports.fault_address(),
                 Parameter::Memory(Memory::Mailbox) => reports.mailbox_address(),
                 Parameter::Memory(Memory::Log) => work.log.block.address,
-                Parameter::Epoch => work.epoch.into(),
+                Parameter::Epoch => epoch.into(),
                 Parameter::Serial => serial,
                 Parameter::Phase => phase.into(),
                 Parameter::Blocks => geometry.blocks,
-            });
+            }));
             let (blocks, shared_bytes) = (geometry.blocks_in(phase) as u32, geometry.shared_bytes as u32);
             let grid = Grid { blocks, threads: variant.schedule.block, shared_bytes };
-            self.counters.submissions.add(1);
+            let call = Call { function: variant.function, grid, parameters: &words };
             // SAFETY: the code was generated for facts that were proved for these views, and the geometry is its own.
+            // Choosing the route has passed on the earlier work.
             unsafe {
-                self.gpu.driver.launch(self.stream, variant.function, grid, &words.collect::<SmallVec<[u64; 64]>>())
+                match route {
+                    Route::Stream => self.start(call)?,
+                    Route::Tape => self.pass_on(work, call)?,
+                    Route::Batch => work.held.batch.add(variant, call),
+                }
             }
-        })
+            Ok(())
+        });
+        work.words = words;
+        outcome
     }
 
-    fn next_epoch(&self, State { reports, work }: &mut State) -> DriverResult {
-        if work.epoch == u32::MAX {
+    fn next_epoch(&self, State { reports, work }: &mut State) -> DriverResult<u32> {
+        if work.epoch == FIRST_RECORDED_EPOCH - 1 {
             // The epochs start again, so no slot may keep an old one.
             work.epoch = 0;
             reports.empty_mailbox();
@@ -118,18 +186,14 @@ impl GpuQueue {
             unsafe { self.gpu.driver.zero(self.stream, work.slots.address, work.slots.bytes) }?;
         }
         work.epoch += 1;
-        Ok(())
+        Ok(work.epoch)
     }
 }
 
 /// What the launch does to each captured view's allocation.
 #[inline]
-fn memories<'a>(request: &Request<'a>) -> impl Iterator<Item = (&'a Uses, Access)> {
-    let program = request.program;
-    request.views.iter().zip(&program.kernel.tables.views).zip(&program.usage.views).map(|((argument, view), usage)| {
-        let writes = usage.written || matches!(view.kind, ViewKind::Atomic { .. });
-        (&argument.allocation.on_gpu().uses, if writes { Access::Write } else { Access::Read })
-    })
+fn memories<'a>(&Request { program, views, .. }: &Request<'a>) -> impl Iterator<Item = (&'a Uses, Access)> {
+    views.iter().enumerate().map(|(view, argument)| (&argument.allocation.on_gpu().uses, program.access(ViewId(view))))
 }
 
 fn too_large(message: &str) -> Error {

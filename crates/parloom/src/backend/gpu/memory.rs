@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::GpuQueue;
 use super::driver::{Address, Driver, DriverError, DriverResult, Stream};
 use super::order::{Access, Uses};
 use super::pool::Block;
+use super::{GpuQueue, lock};
 use crate::error::{Error, Result};
 
 pub struct GpuMemory {
@@ -93,7 +93,7 @@ impl Drop for GpuMemory {
         let home = self.home();
         // If the order cannot be kept, the block is leaked rather than handed to another array.
         if self.uses.order_on(home, Access::Write).is_ok() {
-            home.submit_up_to(self.uses.latest_at_home());
+            home.submit_up_to(&mut lock(&home.state).work, self.uses.latest_at_home());
             // SAFETY: the home stream now holds or follows every use.
             unsafe { home.give_back(self.block) };
         }

@@ -1,10 +1,13 @@
 //! The GPU runtime that every vendor's driver shares.
 
+mod batch;
 mod cache;
+mod calls;
 mod check;
 mod code;
 pub mod driver;
 mod faults;
+mod hold;
 mod launch;
 mod log;
 mod memory;
@@ -13,7 +16,9 @@ mod pinned;
 mod point;
 mod pool;
 mod queue;
+mod replay;
 mod reports;
+mod tables;
 #[cfg(all(test, not(loom)))]
 mod tests;
 mod variants;
@@ -30,6 +35,7 @@ pub use pinned::GpuPinned;
 pub use point::Point;
 use pool::Pool;
 pub use queue::GpuQueue;
+pub use replay::Tape;
 pub use variants::Variants;
 
 use crate::error::{Error, ErrorKind};

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use super::driver::{Driver, DriverResult, Marker, Stream, Timing};
 use super::faults::Faults;
+use super::hold::Held;
 use super::log::Log;
 use super::order::{Access, Followed, Markers, Ticket, Uses};
 use super::pool::Block;
@@ -48,6 +49,9 @@ pub(super) struct Work {
     /// The latest ticket.
     pub issued: Ticket,
     pub markers: Markers,
+    pub held: Held,
+    /// Room for one call's parameters.
+    pub words: Vec<u64>,
 }
 
 impl GpuQueue {
@@ -103,6 +107,7 @@ impl GpuQueue {
     ) -> Result<()> {
         memories.iter().try_for_each(|(uses, access)| uses.order_on(self, *access))?;
         let state = &mut *lock(&self.state);
+        self.flush(&mut state.work);
         let is_wanted = self.note_uses(&mut state.work, memories.iter().copied());
         self.gpu.call(|driver| work(driver, self.stream).and_then(|()| self.mark_if(is_wanted, &mut state.work)))
     }
@@ -127,8 +132,6 @@ impl GpuQueue {
         Ok(())
     }
 
-    pub(super) fn submit_up_to(&self, _: Ticket) {}
-
     /// Lends the earliest marker that is behind `ticket`, and gives that marker's own ticket.
     pub(super) fn with_marker_behind(
         &self,
@@ -136,6 +139,9 @@ impl GpuQueue {
         borrow: impl FnOnce(Marker) -> DriverResult,
     ) -> Result<Ticket> {
         let work = &mut lock(&self.state).work;
+        if work.markers.first_behind(ticket).is_none() {
+            self.flush(work);
+        }
         self.gpu.call(|driver| {
             let (behind, marker) = match work.markers.first_behind(ticket) {
                 Some(found) => found,
@@ -149,6 +155,7 @@ impl GpuQueue {
     /// A marker behind all the work so far, which the caller releases, and the ticket of that work.
     pub(super) fn mark(&self, timing: Timing) -> Result<(Ticket, Marker)> {
         let work = &mut lock(&self.state).work;
+        self.flush(work);
         // SAFETY: the stream is live.
         Ok((work.issued, self.gpu.call(|driver| unsafe { driver.mark(self.stream, timing) })?))
     }
@@ -174,12 +181,13 @@ impl GpuQueue {
             Reports::Mapped(_) => state.reports.fault().is_some(),
             Reports::Mirrored(..) => state.work.faults.oldest().is_some_and(|oldest| oldest <= ticket),
         };
-        if may_have_failed { self.finish(state) } else { Ok(()) }
+        if may_have_failed || state.work.held.lost.is_some() { self.finish(state) } else { Ok(()) }
     }
 
     /// Waits for the stream, and reports and clears its first failure.
     pub(super) fn finish(&self, State { reports, work }: &mut State) -> Result<()> {
         let (driver, failed) = (&*self.gpu.driver, |error| self.gpu.error(error));
+        self.flush(work);
         // SAFETY: the stream is live.
         unsafe { reports.synchronise(driver, self.stream, work.faults.oldest().is_some()) }.map_err(failed)?;
         self.note_done(work.issued);
@@ -187,7 +195,7 @@ impl GpuQueue {
         unsafe { work.log.drain(driver, self.stream, &work.faults) }.map_err(failed)?;
         let failure = reports.fault().map(|record| work.faults.explain(record));
         work.faults.settle();
-        let Some(failure) = failure else { return Ok(()) };
+        let Some(failure) = failure else { return self.report_lost(work) };
         // SAFETY: the stream is live and idle, and the block is its own. This opens the gate for the next failure.
         unsafe {
             reports.clear(driver, self.stream).map_err(failed)?;
@@ -206,6 +214,7 @@ impl Drop for GpuQueue {
         unsafe {
             [work.control, work.slots, work.spill, work.log.block].into_iter().for_each(|block| self.give_back(block));
             self.settle();
+            work.held.tables.free(self);
             self.gpu.forget_stream(self.stream);
             reports.free(driver);
             work.markers.release(driver);

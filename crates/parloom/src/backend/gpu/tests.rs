@@ -8,7 +8,7 @@ use parloom_compiler::reproducible::Mode;
 use parloom_compiler::schedule::Limits;
 
 use super::driver::{
-    Address, Compiler, Driver, DriverError, DriverResult, Function, Grid, Locked, Mapped, Marker, Properties, Stream,
+    Address, Call, Compiler, Driver, DriverError, DriverResult, Function, Locked, Mapped, Marker, Properties, Stream,
     Timing,
 };
 use super::{Gpu, GpuQueue};
@@ -90,7 +90,7 @@ impl Driver for Idle {
         upload(Stream, Address, *const u8, usize);
         download(Stream, *mut u8, Address, usize);
     }
-    unsafe fn launch(&self, _: Stream, _: Function, _: Grid, _: &[u64]) -> DriverResult {
+    unsafe fn launch(&self, _: Stream, _: Call<'_>) -> DriverResult {
         panic!("a kernel that was not built was launched")
     }
 }

@@ -1,9 +1,10 @@
 //! Which of a kernel's compiled variants a launch gets.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use parloom_compiler::analysis::Facts;
-use parloom_compiler::emit::{Memory, Parameter};
+use parloom_compiler::emit::{Memory, Parameter, Source};
+use parloom_compiler::fusion;
 use parloom_compiler::schedule::{Launch, Schedule};
 
 use super::driver::Function;
@@ -51,6 +52,29 @@ pub struct Variant {
     pub parameters: Vec<Parameter>,
     pub can_fail: bool,
     pub prints: bool,
+    pub can_fuse: bool,
+    /// The code that runs many launches as one, once that has been needed.
+    pub fused: OnceLock<Function>,
+}
+
+impl Variant {
+    /// `launch` is one that this variant was selected for.
+    pub(super) fn prepare_to_fuse(&self, queue: &GpuQueue, label: &str, launch: Launch<'_>) -> Result<()> {
+        if self.fused.get().is_none() {
+            let compiler = self.gpu.driver.compiler();
+            let source = code::generate(compiler, label, launch, self.schedule, self.shape.is_some());
+            assert_eq!(source.parameters, self.parameters, "a variant's launches all generate the same code");
+            let function = load(queue, &code::fuse(compiler, source), launch, self.schedule)?;
+            self.fused.get_or_init(|| function);
+        }
+        Ok(())
+    }
+}
+
+fn load(queue: &GpuQueue, source: &Source, launch: Launch<'_>, schedule: Schedule) -> Result<Function> {
+    let (gpu, shared_bytes) = (queue.gpu, launch.scratch_limit(schedule, queue.gpu.limits()) as u32);
+    let load = |code: &[u8]| gpu.call(|driver| driver.load(code, &source.entry, &source.parameters, shared_bytes));
+    code::build(gpu.driver.compiler(), source, load).inspect(|_| queue.counters.compiles.add(1))
 }
 
 /// Launches with the same structural inputs.
@@ -100,16 +124,18 @@ impl Variants {
         let launch = Launch { facts, ..launch };
         let source = code::generate(compiler, label, launch, schedule, shape.is_some());
         gpu.expect_features(source.needs, launch.fixed_shared_bytes(schedule))?;
-        let shared_bytes = launch.scratch_limit(schedule, gpu.limits()) as u32;
-        let load = |code: &[u8]| {
-            gpu.driver.load(code, &source.entry, &source.parameters, shared_bytes).map_err(|error| gpu.error(error))
-        };
-        let function = code::build(compiler, &source, load)?;
-        queue.counters.compiles.add(1);
-        let prints = source.parameters.contains(&Parameter::Memory(Memory::Log));
-        let (facts, parameters, can_fail) = (facts.clone(), source.parameters, source.can_fail);
-        let variant =
-            Box::leak(Box::new(Variant { gpu, facts, schedule, shape, function, parameters, can_fail, prints }));
+        let variant = Box::leak(Box::new(Variant {
+            gpu,
+            facts: facts.clone(),
+            schedule,
+            shape,
+            function: load(queue, &source, launch, schedule)?,
+            can_fail: source.can_fail,
+            prints: source.parameters.contains(&Parameter::Memory(Memory::Log)),
+            can_fuse: fusion::can_fuse(&program.kernel, &program.usage, &source),
+            fused: OnceLock::new(),
+            parameters: source.parameters,
+        }));
         self.compiled.push(variant);
         Ok(variant)
     }

@@ -1,6 +1,6 @@
 //! What the backend uses of `hip_runtime_api.h`. It is the same in ROCm 6 and 7.
 
-use std::ffi::{c_char, c_int, c_uint};
+use std::ffi::{c_char, c_int, c_uint, c_void};
 use std::mem::offset_of;
 
 use crate::backend::cuda_like::api::{Errors, Names};
@@ -11,6 +11,18 @@ use crate::backend::gpu::driver::Address;
 pub const ERROR_INVALID_DEVICE: Status = 101;
 
 pub const HOST_MEMORY_COHERENT: c_uint = 0x4000_0000;
+
+/// `hipKernelNodeParams`
+#[repr(C)]
+pub struct KernelNode {
+    pub block: [c_uint; 3],
+    pub extra: Handle,
+    /// HIP looks it up as a host function first, and otherwise takes it for a module's.
+    pub function: Handle,
+    pub grid: [c_uint; 3],
+    pub parameters: *mut *mut c_void,
+    pub shared_bytes: c_uint,
+}
 
 pub const NAMES: Names = Names {
     synchronise_device: "hipDeviceSynchronize",
@@ -38,6 +50,13 @@ pub const NAMES: Names = Names {
     synchronise_event: "hipEventSynchronize",
     query_event: "hipEventQuery",
     milliseconds_between: "hipEventElapsedTime",
+    create_graph: "hipGraphCreate",
+    destroy_graph: "hipGraphDestroy",
+    add_kernel_node: "hipGraphAddKernelNode",
+    instantiate_graph: "hipGraphInstantiateWithFlags",
+    patch_kernel_node: "hipGraphExecKernelNodeSetParams",
+    launch_graph: "hipGraphLaunch",
+    destroy_executable: "hipGraphExecDestroy",
     can_access_peer: "hipDeviceCanAccessPeer",
 };
 

@@ -1,6 +1,6 @@
 //! Opens one AMD GPU, on HIP's module API.
 
-use std::ffi::{c_int, c_uint};
+use std::ffi::{c_int, c_uint, c_void};
 
 use libloading::Library;
 use parloom_compiler::emit::Features;
@@ -12,7 +12,7 @@ use crate::backend::cuda_like::api::{Calls, ERROR_NO_DEVICE, Errors, HOST_MEMORY
 use crate::backend::cuda_like::driver::{Gpu, Vendor};
 use crate::backend::cuda_like::library::{self, Places};
 use crate::backend::cuda_like::{Handle, SUCCESS};
-use crate::backend::gpu::driver::{Address, DriverResult, Peer, Properties, Unavailable};
+use crate::backend::gpu::driver::{Address, DriverResult, Grid, Peer, Properties, Unavailable};
 
 const RUNTIME: Places =
     Places { names: &["libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so"], folders: &["lib", "lib64"] };
@@ -27,6 +27,13 @@ pub struct Hip {
 
 impl Vendor for Hip {
     const MAPPED_FLAGS: c_uint = HOST_MEMORY_MAPPED | api::HOST_MEMORY_COHERENT;
+
+    type KernelNode = api::KernelNode;
+
+    fn kernel_node(function: Handle, grid: Grid, parameters: *mut *mut c_void) -> api::KernelNode {
+        let Grid { blocks, threads, shared_bytes } = grid;
+        api::KernelNode { function, grid: [blocks, 1, 1], block: [threads, 1, 1], shared_bytes, parameters, extra: 0 }
+    }
 
     fn errors(&self) -> &impl Errors {
         &self.api

@@ -11,6 +11,7 @@ mod variant;
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
 
 pub use affinity::default_threads;
 pub use chain::{Chain, Link};
@@ -30,6 +31,8 @@ pub struct HostQueue {
     name: String,
     pool: Option<Arc<Pool>>,
     pub counters: Counters,
+    /// How many closures are fusing their launches, which only a compile check minds.
+    pub fusing: AtomicU32,
 }
 
 /// Share `number` of `total` things, cut evenly.
@@ -40,21 +43,21 @@ fn share_of(total: u64, shares: usize, number: usize) -> Range<u64> {
 }
 
 impl HostQueue {
+    fn new(name: String, pool: Option<Arc<Pool>>) -> Self {
+        Self { name, pool, counters: Counters::default(), fusing: AtomicU32::new(0) }
+    }
+
     pub fn serial() -> Self {
-        Self { name: "serial".into(), pool: None, counters: Counters::default() }
+        Self::new("serial".into(), None)
     }
 
     pub fn threaded(threads: usize) -> std::io::Result<Self> {
-        Ok(Self {
-            name: format!("threads:{threads}"),
-            pool: Some(Pool::shared(threads)?),
-            counters: Counters::default(),
-        })
+        Ok(Self::new(format!("threads:{threads}"), Some(Pool::shared(threads)?)))
     }
 
     /// Another queue on the same threads.
     pub fn sibling(&self) -> Self {
-        Self { name: self.name.clone(), pool: self.pool.clone(), counters: Counters::default() }
+        Self::new(self.name.clone(), self.pool.clone())
     }
 
     pub fn name(&self) -> &str {

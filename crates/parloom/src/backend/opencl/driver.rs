@@ -13,7 +13,7 @@ use super::buffers::Buffers;
 use super::compiler::Builder;
 use super::device::Device;
 use crate::backend::gpu::driver::{
-    Address, Compiler, Driver, DriverError, DriverResult, Function, Grid, Locked, Mapped, Marker, Properties, Stream,
+    Address, Call, Compiler, Driver, DriverError, DriverResult, Function, Locked, Mapped, Marker, Properties, Stream,
     Timing,
 };
 
@@ -290,7 +290,12 @@ impl Driver for Gpu {
         }
     }
 
-    unsafe fn launch(&self, stream: Stream, function: Function, grid: Grid, parameters: &[u64]) -> DriverResult {
+    fn locate_buffer(&self, address: Address) -> (Address, u64) {
+        let (buffer, offset) = self.locate(address);
+        if buffer == NONE { (0, 0) } else { (address - offset as u64, offset as u64) }
+    }
+
+    unsafe fn launch(&self, stream: Stream, Call { function, grid, parameters }: Call<'_>) -> DriverResult {
         // SAFETY: `load` leaked a `Kernel` at this address.
         let kernel = unsafe { &*ptr::with_exposed_provenance::<Kernel>(function.0) };
         let (handle, mut next) = (kernel.handle.lock().unwrap_or_else(PoisonError::into_inner), 0);
