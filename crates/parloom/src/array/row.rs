@@ -61,7 +61,7 @@ impl<'a, T: Portable, const N: usize> View<'a, T, N> {
 
     #[inline(always)]
     #[track_caller]
-    fn checked_row<const M: usize>(&self, context: Context, index: impl Coordinate) -> View<'a, T, M> {
+    pub(super) fn checked_row<const M: usize>(&self, context: Context, index: impl Coordinate) -> View<'a, T, M> {
         let later = |axes: &[usize; N]| *axes.last_chunk().expect("a row has fewer axes");
         let row = self.with(Geometry { shape: later(&self.layout.shape), strides: later(&self.layout.strides) });
         View { first: self.advance(context.checked(), self.first, 0, index.erased()), ..row }

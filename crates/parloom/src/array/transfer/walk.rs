@@ -8,8 +8,14 @@ use crate::error::Result;
 
 /// The bytes that narrow elements are moved in, where they are neighbours.
 pub const WIDE: usize = 8;
-/// The side of a transposition's tiles, whose cache lines on both sides stay in the first cache.
-const TILE: usize = 32;
+/// The bytes in the shortest row that is worth a second launch for its odd end.
+const WIDENED_ROW: usize = 256;
+/// The shape of a transposition's tiles, each of whose columns is a run of the source. A GPU gives a row to a warp.
+const GPU_TILE: [usize; 2] = [32, 32];
+/// With strides that are powers of two, all the columns compete for one set of a CPU's cache.
+const CPU_TILE: [usize; 2] = [256, 16];
+/// Where there are few rows, they are lengthened until a tile has about this many elements.
+const LEAST_TILE: usize = 1024;
 /// A CPU spends longer on starting a row that is shorter than this than on its elements.
 const SHORT_ROW: usize = 12;
 
@@ -82,7 +88,7 @@ impl Walk {
         let Some((row, outer)) = self.axes.split_last() else { return unchanged() };
         let places = outer.iter().flat_map(|axis| [axis.to, axis.from]).chain([self.to.addr(), self.from.addr()]);
         let is_aligned = places.fold(0, |bits, place| bits | place).is_multiple_of(WIDE);
-        if !(matches!(self.size, 1 | 2 | 4) && self.is_unit(row) && is_aligned && row.len * self.size >= TILE * WIDE) {
+        if !(matches!(self.size, 1 | 2 | 4) && self.is_unit(row) && is_aligned && row.len * self.size >= WIDENED_ROW) {
             return unchanged();
         }
         let (each, mut wide) = (WIDE / self.size, Self { size: WIDE, ..self.clone() });
@@ -103,8 +109,9 @@ impl Walk {
         if is_short && axes[last].len < axes[last - 1].len {
             axes.swap(last - 1, last);
         }
-        let rows = axes[last - 1].len.min(TILE);
-        Some([rows, axes[last].len.min((TILE * TILE / rows).next_power_of_two())])
+        let [rows, columns] = if lanes { GPU_TILE } else { CPU_TILE };
+        let rows = rows.min(axes[last - 1].len);
+        Some([rows, columns.max((LEAST_TILE / rows).next_power_of_two()).min(axes[last].len)])
     }
 
     /// Cuts the axis that is `back` from the end into blocks, which a new axis before the last two counts. Gives the whole

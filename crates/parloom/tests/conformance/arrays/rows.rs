@@ -49,6 +49,20 @@ fn a_row_and_its_indices_are_checked() -> Result<()> {
 }
 
 #[test]
+fn a_team_shares_out_its_row() -> Result<()> {
+    let dev = Device::from_env()?;
+    let mut a = counting(&dev, [5, 70], [5, 70])?;
+    parallel_for!(dev, "reverse", Teams::new(5), |team| {
+        let (mut row, mut saved) = (a.row_mut(team.index()), team.scratch::<i32, 2>([2, 70]));
+        let mut second = saved.row_mut(1);
+        team.for_each(0..row.len(), |j| second[j] = row[j]);
+        team.for_each(0..row.len(), |j| row[j] = saved[[1, 69 - j]] + saved.row(0)[j]);
+    })?;
+    assert_same(&a.to_vec()?, (0..350).map(|at| at / 70 * 70 + 69 - at % 70));
+    Ok(())
+}
+
+#[test]
 fn ownership_sees_through_rows() -> Result<()> {
     let dev = Device::from_env()?;
     let mut a = counting(&dev, [8, 2], [8, 2])?;

@@ -54,6 +54,26 @@ fn ownership_is_judged_in_the_users_indices() -> Result<()> {
 }
 
 #[test]
+fn a_bad_index_is_named_with_the_bounds() -> Result<()> {
+    let dev = Device::from_env()?;
+    let a = counting(&dev, [5, 3], [5, 3])?.shifted([-2, -1])?;
+    let read = |i: i64, j: u64| parallel_reduce!(dev, "read", 0..1, Sum, |_| a[[i, j]]);
+    assert_eq!((read(-2, 0)?, read(2, 1)?), (1, 14));
+    for i in [-3, 3, i64::MIN, i64::MAX] {
+        let parts = [&format!("index {i} is"), "axis 0 of array `counting`", "indices are -2..3", "shifted.rs"];
+        assert_error(read(i, 0), ErrorKind::OutOfBounds, &parts);
+    }
+    for j in [2, u64::MAX, i64::MAX as u64, 1 << 63] {
+        assert_error(read(0, j), ErrorKind::OutOfBounds, &[&format!("index {j} is"), "axis 1", "indices are -1..2"]);
+    }
+    assert_error(a.get([-3, 0]), ErrorKind::OutOfBounds, &["[-3, 0]", "[-2..3, -1..2]"]);
+    assert_error(a.slice((-3..0, ..)).to_vec(), ErrorKind::OutOfBounds, &["-3..0", "-2..3"]);
+    assert_error(a.unshifted().shifted([isize::MAX - 4, 0]), ErrorKind::TooLarge, &["`counting`"]);
+    assert_error(a.unshifted().slice((..9, 0)).shifted([1]), ErrorKind::OutOfBounds, &["0..9"]);
+    Ok(())
+}
+
+#[test]
 fn atomics_reach_the_halo() -> Result<()> {
     let dev = Device::from_env()?;
     for start in [-3, isize::MIN, isize::MAX - 5] {
