@@ -1,50 +1,42 @@
 //! Launches that are waiting to be fused. None writes what another touches, so they may run in any order.
 
-use parloom_compiler::fusion::{Footprint, Placement};
-use parloom_compiler::ir::{ViewId, ViewKind};
+use std::ops::Range;
 
-use super::driver::Call;
+use parloom_compiler::fusion::Footprint;
+use smallvec::SmallVec;
+
+use super::driver::{Call, Grid};
 use super::order::Access;
 use super::variants::Variant;
 use crate::backend::program::Request;
 
-/// Bounds the time to compare a launch with those before it.
-const MAX_LAUNCHES: usize = 1024;
-
 /// Allocations are hashed into this many chains of footprints.
 const CHAINS: usize = 256;
 
-/// The launches of one variant.
-pub struct Group {
+/// The launches that a new batch has room for.
+const FIRST_CAPACITY: usize = 8;
+
+pub struct Touch {
+    pub footprint: Footprint,
+    pub access: Access,
+}
+
+pub struct Member {
     pub variant: &'static Variant,
-    /// For each launch, its blocks and then its parameters.
-    words: Vec<u64>,
-    pub shared_bytes: u32,
+    pub serial: u64,
+    /// The address of its program.
+    program: usize,
+    grid: Grid,
+    /// In the batch's words: its inputs and then its addresses. Its parameters follow.
+    key: Range<usize>,
+    first_touch: usize,
 }
 
-impl Group {
-    /// Each launch's blocks and parameters.
-    pub fn rows(&self) -> impl ExactSizeIterator<Item = (u32, &[u64])> {
-        self.words.chunks_exact(1 + self.variant.parameters.len()).map(|row| (row[0] as u32, &row[1..]))
-    }
-}
-
-struct Touch {
-    footprint: Footprint,
-    access: Access,
-    /// The one before it in its chain.
-    earlier: Option<u32>,
-}
-
-#[derive(Default)]
 pub struct Batch {
-    /// The first `open` have launches. The rest keep their memory for later.
-    groups: Vec<Group>,
-    open: usize,
-    launches: usize,
-    touches: Vec<Touch>,
-    /// How many of the touches are those of launches in the batch. The rest are of the one that asks to join.
-    joined: usize,
+    members: Vec<Member>,
+    words: Vec<u64>,
+    /// Each with the one before it in its chain.
+    touches: Vec<(Touch, Option<u32>)>,
     /// The latest read and the latest write in each chain.
     chains: Vec<[Option<u32>; 2]>,
 }
@@ -53,70 +45,101 @@ fn chain_of(footprint: &Footprint) -> usize {
     (footprint.base.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - CHAINS.ilog2())) as usize
 }
 
+/// Each view's first element and its allocation.
+#[inline]
+fn addresses(request: &Request<'_>) -> impl Iterator<Item = [u64; 2]> {
+    request.views.iter().map(|view| [view.first.addr() as u64, view.allocation.on_gpu().address()])
+}
+
 impl Batch {
-    pub fn groups(&self) -> &[Group] {
-        &self.groups[..self.open]
-    }
-
-    pub fn has_launch_of(&self, variant: &Variant) -> bool {
-        self.groups().iter().any(|group| std::ptr::eq(group.variant, variant))
-    }
-
-    /// Notes what the launch touches, and gives whether it is independent of those in the batch.
-    pub fn consider(&mut self, request: &Request<'_>) -> bool {
-        let (program, views) = (request.program, request.views);
-        let place = |view: ViewId| Placement {
-            base: views[view.0].allocation.on_gpu().address(),
-            first: views[view.0].first.addr() as u64,
-        };
-        self.chains.resize(CHAINS, [None; 2]);
-        self.touches.truncate(self.joined);
-        for view in (0..views.len()).map(ViewId) {
-            // Nothing writes validated indices.
-            if !matches!(program.kernel.tables.views[view.0].kind, ViewKind::Validated { .. })
-                && let Some(footprint) = Footprint::of(&program.kernel, program.reach(), request.inputs, view, place)
-            {
-                self.touches.push(Touch { footprint, access: program.access(view), earlier: None });
-            }
+    pub fn new() -> Self {
+        Self {
+            members: Vec::with_capacity(FIRST_CAPACITY),
+            words: Vec::with_capacity(32 * FIRST_CAPACITY),
+            touches: Vec::with_capacity(2 * FIRST_CAPACITY),
+            chains: vec![[None; 2]; CHAINS],
         }
-        self.launches < MAX_LAUNCHES && !self.touches[self.joined..].iter().any(|touch| self.is_in_the_way_of(touch))
     }
 
-    fn is_in_the_way_of(&self, new: &Touch) -> bool {
-        let meets = |latest: Option<u32>| {
-            let touch = |at: Option<u32>| Some(&self.touches[at? as usize]);
-            std::iter::successors(touch(latest), |later| touch(later.earlier))
-                .any(|old| old.footprint.may_meet(&new.footprint))
+    /// Member `number`, if it was this very launch: its code, its parameters and its footprints are then this one's.
+    #[inline]
+    pub fn member_like(&self, number: usize, request: &Request<'_>) -> Option<&Member> {
+        let member = self.members.get(number).filter(|member| {
+            member.program == std::ptr::from_ref(request.program).addr()
+                && member.variant.schedule.mode() == request.mode
+        })?;
+        let (inputs, places) = self.words[member.key.clone()].split_at(request.inputs.len());
+        (inputs == request.inputs && addresses(request).eq(places.as_chunks().0.iter().copied())).then_some(member)
+    }
+
+    pub fn is_in_the_way_of(&self, new: &Touch) -> bool {
+        let meets = |mut next: Option<u32>| {
+            while let Some((old, earlier)) = next.map(|at| &self.touches[at as usize]) {
+                if old.footprint.may_meet(&new.footprint) {
+                    return true;
+                }
+                next = *earlier;
+            }
+            false
         };
         let [reads, writes] = self.chains[chain_of(&new.footprint)];
         meets(writes) || (new.access == Access::Write && meets(reads))
     }
 
-    /// Adds the launch that was last considered. It was independent, or the batch has been cleared since.
-    pub fn add(&mut self, variant: &'static Variant, call: Call<'_>) {
-        for (at, touch) in self.touches.iter_mut().enumerate().skip(self.joined) {
-            let chain = &mut self.chains[chain_of(&touch.footprint)][usize::from(touch.access == Access::Write)];
-            touch.earlier = chain.replace(at as u32);
-        }
-        (self.joined, self.launches) = (self.touches.len(), self.launches + 1);
-        let at = self.groups().iter().position(|group| std::ptr::eq(group.variant, variant)).unwrap_or_else(|| {
-            match self.groups.get_mut(self.open) {
-                Some(unused) => (unused.variant, unused.shared_bytes) = (variant, 0),
-                None => self.groups.push(Group { variant, words: Vec::new(), shared_bytes: 0 }),
-            }
-            self.open += 1;
-            self.open - 1
+    pub fn push(
+        &mut self,
+        request: &Request<'_>,
+        variant: &'static Variant,
+        serial: u64,
+        call: Call<'_>,
+        touches: &mut Vec<Touch>,
+    ) {
+        let (start, first_touch, program) =
+            (self.words.len(), self.touches.len(), std::ptr::from_ref(request.program).addr());
+        self.words.extend_from_slice(request.inputs);
+        addresses(request).for_each(|place| self.words.extend(place));
+        self.members.push(Member {
+            variant,
+            serial,
+            program,
+            grid: call.grid,
+            key: start..self.words.len(),
+            first_touch,
         });
-        let group = &mut self.groups[at];
-        group.shared_bytes = group.shared_bytes.max(call.grid.shared_bytes);
-        group.words.push(call.grid.blocks.into());
-        group.words.extend_from_slice(call.parameters);
+        self.words.extend_from_slice(call.parameters);
+        for touch in touches.drain(..) {
+            let latest = &mut self.chains[chain_of(&touch.footprint)][usize::from(touch.access == Access::Write)];
+            let earlier = latest.replace(self.touches.len() as u32);
+            self.touches.push((touch, earlier));
+        }
     }
 
-    /// Forgets the launches in the batch, but not the one that was last considered.
-    pub fn clear(&mut self) {
-        self.touches.drain(..self.joined).for_each(|touch| self.chains[chain_of(&touch.footprint)] = [None; 2]);
-        self.groups[..self.open].iter_mut().for_each(|group| group.words.clear());
-        (self.open, self.launches, self.joined) = (0, 0, 0);
+    /// Keeps the first `len` launches.
+    pub fn truncate(&mut self, len: usize) {
+        let Some(first) = self.members.get(len) else { return };
+        self.words.truncate(first.key.start);
+        for (touch, earlier) in self.touches.drain(first.first_touch..).rev() {
+            self.chains[chain_of(&touch.footprint)][usize::from(touch.access == Access::Write)] = earlier;
+        }
+        self.members.truncate(len);
+    }
+
+    pub fn variants(&self) -> SmallVec<[&'static Variant; 8]> {
+        let mut variants = SmallVec::<[&Variant; 8]>::new();
+        for member in &self.members {
+            if !variants.iter().any(|known| std::ptr::eq(*known, member.variant)) {
+                variants.push(member.variant);
+            }
+        }
+        variants
+    }
+
+    /// The launches of one variant, as they would be made alone.
+    pub fn calls_of(&self, variant: &Variant) -> impl Iterator<Item = Call<'_>> {
+        self.members.iter().filter(move |member| std::ptr::eq(member.variant, variant)).map(|member| Call {
+            function: member.variant.function,
+            grid: member.grid,
+            parameters: &self.words[member.key.end..][..member.variant.parameters.len()],
+        })
     }
 }

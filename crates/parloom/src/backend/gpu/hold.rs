@@ -2,23 +2,24 @@
 //!
 //! Whatever else uses the stream, or must see its results, [flushes](GpuQueue::flush) first.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use parloom_compiler::fusion::{self, HEADER_WORDS, OFFSET_BITS};
 use smallvec::SmallVec;
 
-use super::batch::{Batch, Group};
+use super::batches::Batches;
 use super::driver::{Address, Call, DriverError, DriverResult, Grid};
 use super::order::Ticket;
 use super::queue::Work;
 use super::replay::Tape;
 use super::tables::{TABLE_WORDS, Tables};
+use super::variants::Variant;
 use super::{GpuQueue, lock};
 use crate::error::Result;
 
 #[derive(Default)]
 pub struct Held {
-    /// How many closures are fusing their launches.
-    pub fusing: u32,
-    pub batch: Batch,
+    pub batches: Batches,
     pub tape: Option<Tape>,
     pub tables: Tables,
     /// Room to build a table in.
@@ -31,27 +32,31 @@ pub struct Held {
 }
 
 impl Held {
-    #[inline]
-    pub fn is_holding(&self) -> bool {
-        self.fusing > 0 || self.tape.is_some()
-    }
-
     fn keep_failure(&mut self, outcome: DriverResult) {
         self.lost = self.lost.take().or(outcome.err());
     }
 }
 
 impl GpuQueue {
+    #[inline]
+    pub(super) fn is_fusing(&self) -> bool {
+        self.fusing.load(Relaxed) > 0
+    }
+
+    #[inline]
+    pub(super) fn is_holding(&self, work: &Work) -> bool {
+        self.is_fusing() || work.held.tape.is_some()
+    }
+
     pub fn begin_fusing(&self) {
         let work = &mut lock(&self.state).work;
         self.flush_unless_holding(work);
-        work.held.fusing += 1;
+        self.fusing.fetch_add(1, Relaxed);
     }
 
     pub fn end_fusing(&self) -> Result<()> {
         let work = &mut lock(&self.state).work;
-        work.held.fusing -= 1;
-        if work.held.fusing == 0 {
+        if self.fusing.fetch_sub(1, Relaxed) == 1 {
             self.close_batch(work);
         }
         self.flush_unless_holding(work);
@@ -89,7 +94,7 @@ impl GpuQueue {
     }
 
     fn flush_unless_holding(&self, work: &mut Work) {
-        if !work.held.is_holding() {
+        if !self.is_holding(work) {
             self.flush(work);
         }
     }
@@ -135,27 +140,37 @@ impl GpuQueue {
 
     #[inline]
     pub(super) fn close_batch(&self, work: &mut Work) {
-        if !work.held.batch.groups().is_empty() {
-            let (mut batch, mut table) = (std::mem::take(&mut work.held.batch), std::mem::take(&mut work.held.table));
-            let outcome = batch.groups().iter().try_for_each(|group| self.pass_on_group(work, group, &mut table));
-            batch.clear();
-            (work.held.batch, work.held.table) = (batch, table);
+        if !work.held.batches.are_empty() {
+            let (mut batches, mut table) =
+                (std::mem::take(&mut work.held.batches), std::mem::take(&mut work.held.table));
+            let outcome = batches.open().map_or(Ok(()), |batch| {
+                let mut variants = batch.variants().into_iter();
+                variants.try_for_each(|variant| self.pass_on_fused(work, variant, batch.calls_of(variant), &mut table))
+            });
+            batches.close();
+            (work.held.batches, work.held.table) = (batches, table);
             work.held.keep_failure(outcome);
         }
     }
 
-    /// One call for as many of the group's launches as a table can describe, and so on for the rest.
-    fn pass_on_group(&self, work: &mut Work, group: &Group, table: &mut Vec<u64>) -> DriverResult {
-        let (variant, mut rows) = (group.variant, group.rows().peekable());
-        let grid = |blocks| Grid { blocks, threads: variant.schedule.block, shared_bytes: group.shared_bytes };
-        let most_buffers = fusion::buffers(self.gpu.driver.compiler().dialect());
-        while let Some(&(blocks, parameters)) = rows.peek() {
-            let (mut buffers, mut all_blocks) = (SmallVec::<[Address; 64]>::new(), 0);
+    /// One call for as many of the variant's independent calls as a table can describe, and so on for the rest.
+    fn pass_on_fused<'a>(
+        &self,
+        work: &mut Work,
+        variant: &Variant,
+        calls: impl Iterator<Item = Call<'a>>,
+        table: &mut Vec<u64>,
+    ) -> DriverResult {
+        let (mut calls, most_buffers) = (calls.peekable(), fusion::buffers(self.gpu.driver.compiler().dialect()));
+        while let Some(first) = calls.next() {
+            let (mut buffers, mut rows) = (SmallVec::<[Address; 64]>::new(), 0);
+            let mut grid = Grid { blocks: 0, ..first.grid };
             table.clear();
-            while let Some(&(blocks, parameters)) = rows.peek() {
+            // Adds the call's row, unless that leaves too many words or buffers.
+            let mut fits = |call: &Call<'_>| {
                 let (start, known_buffers) = (table.len(), buffers.len());
-                table.extend([all_blocks, blocks].map(u64::from));
-                table.extend_from_slice(parameters);
+                table.extend([grid.blocks, call.grid.blocks].map(u64::from));
+                table.extend_from_slice(call.parameters);
                 if most_buffers > 0 {
                     let words = table[start + HEADER_WORDS..].iter_mut().zip(&variant.parameters);
                     words
@@ -165,30 +180,30 @@ impl GpuQueue {
                 if table.len() > TABLE_WORDS || buffers.len() > most_buffers {
                     table.truncate(start);
                     buffers.truncate(known_buffers);
-                    break;
+                    return false;
                 }
-                all_blocks += blocks;
-                rows.next();
-            }
-            let fused_rows = table.len() / (HEADER_WORDS + parameters.len());
-            let Some(&function) = variant.fused.get().filter(|_| fused_rows > 1) else {
-                if fused_rows == 0 {
-                    rows.next();
-                }
-                assert!(fused_rows <= 1, "a variant gets its fused code before a second launch joins its group");
-                // SAFETY: it is the launch as it was made.
-                unsafe { self.pass_on(work, Call { function: variant.function, grid: grid(blocks), parameters }) }?;
-                continue;
+                (grid.blocks, rows) = (grid.blocks + call.grid.blocks, rows + 1);
+                grid.shared_bytes = grid.shared_bytes.max(call.grid.shared_bytes);
+                true
             };
+            if fits(&first) {
+                while calls.next_if(&mut fits).is_some() {}
+            }
+            if rows < 2 {
+                // SAFETY: it is the launch as it was made.
+                unsafe { self.pass_on(work, first) }?;
+                continue;
+            }
+            let function = *variant.fused.get().expect("a variant gets its fused code before it is in a batch twice");
             if work.held.tables.are_all_held() {
                 self.play_tape(work);
             }
             // SAFETY: the tables are this queue's, and the call goes to the stream before they are all held again.
             let address = unsafe { work.held.tables.address_of(self, table) }?;
             buffers.resize(most_buffers, 0);
-            buffers.insert_from_slice(0, &[address, fused_rows as u64]);
+            buffers.insert_from_slice(0, &[address, rows]);
             // SAFETY: each row is a valid launch of the variant, and none writes what another touches.
-            unsafe { self.pass_on(work, Call { function, grid: grid(all_blocks), parameters: &buffers }) }?;
+            unsafe { self.pass_on(work, Call { function, grid, parameters: &buffers }) }?;
         }
         Ok(())
     }

@@ -45,13 +45,16 @@ impl GpuQueue {
         if accumulator_words(folds) > MAILBOX_WORDS {
             return Err(named(too_large("its reducers hold more than 512 bytes; split it into several launches")));
         }
+        memories(request).try_for_each(|(uses, access)| uses.order_on(self, access))?;
+        if self.is_fusing() && self.repeat(request) {
+            return Ok(());
+        }
         let variant = lock(&program.variants).select(self, request).map_err(named)?;
         let launch = Launch { facts: &variant.facts, ..request.launch() };
         let geometry = launch.geometry(variant.schedule, gpu.limits());
         if geometry.blocks > i32::MAX as u64 {
             return Err(named(too_large("it needs more than 2^31 blocks; scan it in several launches")));
         }
-        memories(request).try_for_each(|(uses, access)| uses.order_on(self, access))?;
 
         let state = &mut *lock(&self.state);
         let is_recorded = variant.can_fail || variant.prints;
@@ -94,6 +97,22 @@ impl GpuQueue {
         self.report_lost(&mut state.work)
     }
 
+    /// Holds the launch to be fused, if it is the same as one that an old batch has next.
+    fn repeat(self: &Arc<Self>, request: &Request<'_>) -> bool {
+        let (Request { label, program, views, .. }, work) = (*request, &mut lock(&self.state).work);
+        let serial = |variant: &Variant| match variant.can_fail {
+            true if !work.faults.has_room_for(label, views) => None,
+            true => Some(work.faults.record(&program.kernel, label, views, work.issued + 1)),
+            false => Some(0),
+        };
+        let repeats = self.is_fusing() && work.held.batches.repeat(request, serial);
+        if repeats {
+            work.held.wants_marker |= self.note_uses(work, memories(request));
+            note_addresses(work, request);
+        }
+        repeats
+    }
+
     /// Grows the queue's working memory, once no held call has its old address.
     #[inline]
     fn make_room(&self, work: &mut Work, Ready { variant, geometry, .. }: &Ready<'_>) -> DriverResult {
@@ -112,13 +131,15 @@ impl GpuQueue {
     /// Chooses the route, and passes on the held work that has to come first.
     #[inline]
     fn route(&self, work: &mut Work, Ready { request, variant, launch, geometry }: &Ready<'_>) -> Result<Route> {
-        if !work.held.is_holding() {
+        if !self.is_holding(work) {
             return Ok(Route::Stream);
         }
-        if work.held.fusing > 0 && variant.can_fuse && geometry.blocks <= MAX_FUSED_BLOCKS {
-            if !work.held.batch.consider(request) {
+        if self.is_fusing() && variant.can_fuse && geometry.blocks <= MAX_FUSED_BLOCKS {
+            if !work.held.batches.consider(request) {
                 self.close_batch(work);
-            } else if variant.fused.get().is_none() && work.held.batch.has_launch_of(variant) {
+            } else if variant.fused.get().is_none()
+                && work.held.batches.open().is_some_and(|batch| batch.calls_of(variant).next().is_some())
+            {
                 variant.prepare_to_fuse(self, request.label, *launch)?;
             }
             return Ok(Route::Batch);
@@ -139,8 +160,8 @@ impl GpuQueue {
             _ => self.next_epoch(state)?,
         };
         let State { reports, work } = state;
-        if let Some(tape) = work.held.tape.as_mut().filter(|_| route != Route::Stream) {
-            request.views.iter().for_each(|view| tape.note_address(view.allocation.on_gpu().address()));
+        if route != Route::Stream {
+            note_addresses(work, request);
         }
         let mut words = std::mem::take(&mut work.words);
         let outcome = (0..geometry.phases).try_for_each(|phase| {
@@ -168,7 +189,7 @@ impl GpuQueue {
                 match route {
                     Route::Stream => self.start(call)?,
                     Route::Tape => self.pass_on(work, call)?,
-                    Route::Batch => work.held.batch.add(variant, call),
+                    Route::Batch => work.held.batches.add(request, variant, serial, call),
                 }
             }
             Ok(())
@@ -194,6 +215,14 @@ impl GpuQueue {
 #[inline]
 fn memories<'a>(&Request { program, views, .. }: &Request<'a>) -> impl Iterator<Item = (&'a Uses, Access)> {
     views.iter().enumerate().map(|(view, argument)| (&argument.allocation.on_gpu().uses, program.access(ViewId(view))))
+}
+
+/// Tells a running tape which arrays a held launch uses.
+#[inline]
+fn note_addresses(work: &mut Work, request: &Request<'_>) {
+    if let Some(tape) = &mut work.held.tape {
+        request.views.iter().for_each(|view| tape.note_address(view.allocation.on_gpu().address()));
+    }
 }
 
 fn too_large(message: &str) -> Error {

@@ -1,6 +1,7 @@
 //! The GPU runtime that every vendor's driver shares.
 
 mod batch;
+mod batches;
 mod cache;
 mod calls;
 mod check;

@@ -1,7 +1,7 @@
 //! One stream, with its working memory and its error state.
 
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Relaxed, Release};
+use std::sync::atomic::{AtomicU32, AtomicU64};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::driver::{Driver, DriverResult, Marker, Stream, Timing};
@@ -27,6 +27,8 @@ pub struct GpuQueue {
     pub(super) identity: u64,
     /// The host has seen the work up to this ticket end.
     pub(super) done: AtomicU64,
+    /// How many closures are fusing their launches. It changes only while the state is locked.
+    pub(super) fusing: AtomicU32,
     pub(super) followed: Mutex<Followed>,
     /// Set once the queue has been dropped and its work has ended.
     pub(super) ended: Arc<OnceLock<()>>,
@@ -64,9 +66,9 @@ impl GpuQueue {
         let reports = Reports::new(&*gpu.driver)?;
         // SAFETY: nothing has used the reports.
         let stream = gpu.driver.create_stream().inspect_err(|_| unsafe { reports.free(&*gpu.driver) })?;
-        let (counters, done, followed, ended, work) = Default::default();
+        let (counters, done, fusing, followed, ended, work) = Default::default();
         let (state, identity) = (Mutex::new(State { reports, work }), QUEUES.fetch_add(1, Relaxed));
-        let mut queue = Self { gpu, counters, stream, state, identity, done, followed, ended };
+        let mut queue = Self { gpu, counters, stream, state, identity, done, fusing, followed, ended };
         let mut state = lock(&queue.state);
         queue.reserve(&mut state.work.control, CONTROL_BYTES as u64, true)?;
         // SAFETY: the stream is live, and has run no kernel.

@@ -93,6 +93,31 @@ fn dependent_launches_keep_their_order() -> Result<()> {
         .try_for_each(|(array, expected)| array.to_vec().map(|found| assert_same(&found, expected)))
 }
 
+/// A queue steps through an old batch for as long as the launches are the same.
+#[test]
+fn a_sequence_may_repeat_in_part_and_then_go_another_way() -> Result<()> {
+    let dev = Device::from_env()?;
+    let (mut buffer, from, mut expected) =
+        (vector(&dev, "buffer", &ramp(24))?, vector(&dev, "from", &[3, 4])?, ramp(24));
+    let draws: Vec<_> = noise(400, 12).map(|draw| draw as usize).collect();
+    for &[changed, other, len, salt] in draws.as_chunks().0 {
+        // Part `changed` may give way to one that comes earlier or later, or have another scalar.
+        let parts = (0..len.max(2)).map(|part| if part == changed { (other, salt as u32 % 2) } else { (part, 0) });
+        let counts = spent(&dev, || {
+            dev.fused(|dev| {
+                parts.clone().try_for_each(|(part, salt)| {
+                    stir_on_host(&mut expected[2 * part..2 * part + 2], &[3, 4], salt);
+                    stir(dev, "part", buffer.slice_mut(2 * part..2 * part + 2), from.view(), salt)
+                })
+            })
+        })?;
+        let repeats = parts.filter(|(part, _)| *part == other).count() > 1;
+        assert_eq!(counts.submissions, if is_host(&dev) { counts.launches } else { 1 + u64::from(repeats) });
+    }
+    assert_same(&buffer.to_vec()?, expected);
+    Ok(())
+}
+
 #[test]
 fn boxes_that_interleave_in_memory_fuse_unless_they_meet() -> Result<()> {
     const SIDE: usize = 24;
@@ -186,15 +211,18 @@ fn a_failure_among_fused_launches_names_its_own_label_and_array() -> Result<()> 
     let dev = Device::from_env()?;
     let mut buffer = vector(&dev, "buffer", &[0; 40])?;
     let (values, short) = (vector(&dev, "values", &ramp(20))?, vector(&dev, "short", &ramp(9))?);
-    let launches = dev.fused(|dev| {
-        (0..4).try_for_each(|part| {
-            let (label, from) = if part == 2 { ("third", &short) } else { ("others", &values) };
-            let mut own = buffer.slice_mut(10 * part..10 * part + 10);
-            parallel_for!(dev, label, 0..10, |i| own[i] = from[values[i]])
-        })
-    });
-    let parts = ["`third`", "`short`", "index 9", "fusion.rs"];
-    assert_error(launches.and_then(|()| dev.fence()), ErrorKind::OutOfBounds, &parts);
+    // Only the label changes, so the second round would otherwise repeat the first.
+    for name in ["third", "renamed"] {
+        let launches = dev.fused(|dev| {
+            (0..4).try_for_each(|part| {
+                let (label, from) = if part == 2 { (name, &short) } else { ("others", &values) };
+                let mut own = buffer.slice_mut(10 * part..10 * part + 10);
+                parallel_for!(dev, label, 0..10, |i| own[i] = from[values[i]])
+            })
+        });
+        let parts = [&format!("`{name}`"), "`short`", "index 9", "fusion.rs"];
+        assert_error(launches.and_then(|()| dev.fence()), ErrorKind::OutOfBounds, &parts);
+    }
     assert_same(&buffer.slice(..20).to_vec()?, (0..20).map(|at| at % 10));
     Ok(())
 }
