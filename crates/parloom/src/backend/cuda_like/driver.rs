@@ -66,7 +66,7 @@ pub struct Gpu<V: Vendor> {
     /// Each with its image, since HIP does not promise to take a copy.
     modules: Mutex<Vec<(Handle, Vec<u64>)>>,
     /// The GPUs that it has copied from.
-    met: Mutex<Vec<Peer>>,
+    pub(super) met: Mutex<Vec<Peer>>,
 }
 
 impl<V: Vendor> Gpu<V> {
@@ -305,35 +305,6 @@ impl<V: Vendor> Driver for Gpu<V> {
         // SAFETY: the caller passes live handles and the kernel's parameters, which the driver only copies.
         unsafe {
             shared!(self, launch(function.0, blocks, 1, 1, threads, 1, 1, shared_bytes, stream.0, pointers, extra))
-        }
-    }
-}
-
-impl<V: Vendor> Peers for Gpu<V> {
-    fn identity(&self) -> Peer {
-        self.vendor.identity()
-    }
-
-    unsafe fn copy_from_peer(
-        &self,
-        stream: Stream,
-        to: Address,
-        source: Peer,
-        from: Address,
-        bytes: usize,
-    ) -> DriverResult {
-        self.vendor.enter()?;
-        let (mut met, mut has_path) = (self.met.lock().unwrap_or_else(PoisonError::into_inner), 0);
-        // SAFETY: the caller's promise, and the question writes one local.
-        unsafe {
-            if !met.contains(&source) {
-                shared!(self, can_access_peer(&mut has_path, self.vendor.identity().device, source.device))?;
-                if has_path != 0 {
-                    self.vendor.open_path_to(source);
-                }
-                met.push(source);
-            }
-            self.vendor.copy_from_peer(stream.0, to, source, from, bytes)
         }
     }
 }

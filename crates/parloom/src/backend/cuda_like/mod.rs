@@ -5,6 +5,7 @@ pub mod api;
 pub mod driver;
 mod graphs;
 pub mod library;
+mod peers;
 pub mod rtc;
 
 use std::ffi::c_int;

@@ -32,8 +32,8 @@ fn memory_is_not_reused_while_a_queued_kernel_reads_it() -> Result<()> {
         drop(threes);
         let mut nines = Array::<u32, 1>::zeros(&b, "nines", [5000])?;
         nines.fill(9)?;
-        assert_eq!(sums.to_vec()?.iter().sum::<u32>(), 15_000);
         assert_same(&nines.to_vec()?, [9; 5000]);
+        assert_eq!(sums.to_vec()?.iter().sum::<u32>(), 15_000);
     }
     Ok(())
 }
