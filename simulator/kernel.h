@@ -13,6 +13,18 @@ struct Word {
   unsigned bits;
 };
 
+// The lanes that a shuffle of this width reads from.
+inline unsigned long long group() { return ~0ull; }
+inline unsigned long long group(unsigned width) {
+  return ~0ull >> (64 - width) << (threadIdx.x % simulator_warp / width * width);
+}
+
+// CUDA leaves a shuffle undefined where it reads a lane outside its mask.
+inline unsigned only(unsigned mask, unsigned width = 32) {
+  if (mask != group(width)) __builtin_trap();
+  return mask;
+}
+
 template <unsigned long...>
 struct Sequence {};
 
@@ -36,23 +48,25 @@ void call(void (*kernel)(Parameters...), void** arguments) {
 }  // namespace simulator
 
 // The line tells one collective from another. A return address would not: the optimiser duplicates calls.
-#define SIMULATOR_MEET(stop, value, operand) simulator_meet(simulator::Stop::stop, __LINE__, value, operand)
-#define __syncthreads() ((void)SIMULATOR_MEET(Barrier, 0, 0))
-#define __syncthreads_or(flag) ((int)SIMULATOR_MEET(BarrierOr, (flag) != 0, 0))
+#define SIMULATOR_MEET(stop, mask, value, operand) simulator_meet(simulator::Stop::stop, __LINE__, mask, value, operand)
+#define SIMULATOR_SHUFFLE(stop, mask, word, lane) ((unsigned)SIMULATOR_MEET(stop, mask, simulator::Word{word}.bits, lane))
+#define __syncthreads() ((void)SIMULATOR_MEET(Barrier, 0, 0, 0))
+#define __syncthreads_or(flag) ((int)SIMULATOR_MEET(BarrierOr, 0, (flag) != 0, 0))
 
 // Each language has only its own spelling, so the other's does not compile.
 #ifdef SIMULATOR_HIP
-#define __shfl(word, lane) ((unsigned)SIMULATOR_MEET(Shuffle, simulator::Word{word}.bits, lane))
-#define __shfl_up(word, lanes) ((unsigned)SIMULATOR_MEET(ShuffleUp, simulator::Word{word}.bits, lanes))
-#define __shfl_down(word, lanes) ((unsigned)SIMULATOR_MEET(ShuffleDown, simulator::Word{word}.bits, lanes))
-#define __ballot(flag) SIMULATOR_MEET(Ballot, (flag) != 0, 0)
+#define __shfl(word, lane, ...) SIMULATOR_SHUFFLE(Shuffle, simulator::group(__VA_ARGS__), word, lane)
+#define __shfl_up(word, lanes) SIMULATOR_SHUFFLE(ShuffleUp, ~0ull, word, lanes)
+#define __shfl_down(word, lanes) SIMULATOR_SHUFFLE(ShuffleDown, ~0ull, word, lanes)
+#define __ballot(flag) SIMULATOR_MEET(Ballot, 0, (flag) != 0, 0)
+#define __builtin_amdgcn_wave_barrier() ((void)__ballot(0))
+#define __builtin_amdgcn_fence(order, scope) __threadfence()
 #else
-#define SIMULATOR_SYNC(mask, ...) \
-  ({ static_assert((mask) == ~0u, "only whole warps are simulated"); (unsigned)SIMULATOR_MEET(__VA_ARGS__); })
-#define __shfl_sync(mask, word, lane) SIMULATOR_SYNC(mask, Shuffle, simulator::Word{word}.bits, lane)
-#define __shfl_up_sync(mask, word, lanes) SIMULATOR_SYNC(mask, ShuffleUp, simulator::Word{word}.bits, lanes)
-#define __shfl_down_sync(mask, word, lanes) SIMULATOR_SYNC(mask, ShuffleDown, simulator::Word{word}.bits, lanes)
-#define __ballot_sync(mask, flag) SIMULATOR_SYNC(mask, Ballot, (flag) != 0, 0)
+#define __shfl_sync(mask, word, lane, ...) SIMULATOR_SHUFFLE(Shuffle, simulator::only(mask, ##__VA_ARGS__), word, lane)
+#define __shfl_up_sync(mask, word, lanes) SIMULATOR_SHUFFLE(ShuffleUp, simulator::only(mask), word, lanes)
+#define __shfl_down_sync(mask, word, lanes) SIMULATOR_SHUFFLE(ShuffleDown, simulator::only(mask), word, lanes)
+#define __ballot_sync(mask, flag) ((unsigned)SIMULATOR_MEET(Ballot, mask, (flag) != 0, 0))
+#define __syncwarp(mask) ((void)__ballot_sync(mask, 0))
 #endif
 
 // Lanes take turns on one thread, and x86 keeps stores in order for a host that watches.

@@ -13,6 +13,7 @@
 constexpr unsigned RED_ZONE = 256;
 
 simulator::Index threadIdx, blockIdx, blockDim, gridDim;
+unsigned simulator_warp;
 alignas(16) thread_local unsigned char on_chip[simulator::SHARED_BYTES + RED_ZONE];
 
 namespace simulator {
@@ -22,7 +23,7 @@ struct Lane {
   Fiber fiber;
   Stop stop;
   unsigned line, value, operand;
-  uint64_t result;
+  uint64_t mask, result;
 };
 
 std::mutex device;
@@ -32,7 +33,7 @@ Lane lanes[MAX_THREADS];
 
 void run_lane() {
   kernel->run_lane(running.arguments);
-  simulator_meet(Stop::End, 0, 0, 0);
+  simulator_meet(Stop::End, 0, 0, 0, 0);
 }
 
 std::string describe(const Lane& lane) {
@@ -51,34 +52,60 @@ Stop common_stop(const Lane* group, unsigned count) {
   return group->stop;
 }
 
-void ballot(Lane* warp, unsigned count) {
+void ballot(Lane* warp, unsigned count, uint64_t group) {
   uint64_t votes = 0;
-  for (unsigned lane = 0; lane < count; ++lane) votes |= uint64_t(warp[lane].value) << lane;
-  for (unsigned lane = 0; lane < count; ++lane) warp[lane].result = votes;
+  for (unsigned lane = 0; lane < count; ++lane) votes |= uint64_t(warp[lane].value != 0) << lane;
+  for (unsigned lane = 0; lane < count; ++lane) {
+    if (group >> lane & 1) warp[lane].result = votes & group;
+  }
 }
 
-void shuffle(Stop stop, Lane* warp, unsigned count) {
+// Among `count` neighbours, in a group that would have `width` if the warp were whole.
+void shuffle(Lane* group, unsigned count, unsigned width) {
   for (unsigned lane = 0; lane < count; ++lane) {
-    const unsigned operand = warp[lane].operand;
-    unsigned from = operand & (running.warp - 1);
-    if (stop == Stop::ShuffleUp) from = operand <= lane ? lane - operand : lane;
-    if (stop == Stop::ShuffleDown) from = operand < running.warp - lane ? lane + operand : lane;
+    const unsigned operand = group[lane].operand;
+    unsigned from = operand & (width - 1);
+    if (group->stop == Stop::ShuffleUp) from = operand <= lane ? lane - operand : lane;
+    if (group->stop == Stop::ShuffleDown) from = operand < width - lane ? lane + operand : lane;
     // A partial warp's missing lanes hold anything.
-    warp[lane].result = from < count ? warp[from].value : POISON * 0x01010101u;
+    group[lane].result = from < count ? group[from].value : POISON * 0x01010101u;
   }
+}
+
+// Completes each collective at which all its lanes wait, and gives those lanes. `masked` chooses the kind.
+uint64_t complete(Lane* warp, unsigned count, bool masked) {
+  uint64_t released = 0;
+  for (unsigned first = 0; first < count; ++first) {
+    const Lane& leader = warp[first];
+    if (released >> first & 1 || leader.stop >= Stop::Barrier || (leader.mask != 0) != masked) continue;
+    uint64_t present = 0;
+    for (unsigned lane = first; lane < count; ++lane) {
+      present |= uint64_t(warp[lane].stop == leader.stop && warp[lane].line == leader.line && warp[lane].mask == leader.mask) << lane;
+    }
+    if (masked && present != (leader.mask & ~0ull >> (64 - count))) continue;
+    if (leader.stop == Stop::Ballot) {
+      ballot(warp, count, present);
+    } else {
+      shuffle(warp + first, __builtin_popcountll(present), std::min<unsigned>(__builtin_popcountll(leader.mask), running.warp));
+    }
+    released |= present;
+  }
+  return released;
 }
 
 // Runs one warp to its next barrier, or its end.
 void run_warp(unsigned first, Order& order) {
   const unsigned count = std::min(running.warp, running.threads - first);
-  for (;;) {
+  for (uint64_t ready = ~0ull; ready != 0;) {
     order.each(count, [&](unsigned lane) {
       threadIdx.x = first + lane;
-      lanes[first + lane].fiber.resume();
+      if (ready >> lane & 1) lanes[first + lane].fiber.resume();
     });
-    const Stop stop = common_stop(lanes + first, count);
-    if (stop >= Stop::Barrier) return;
-    stop == Stop::Ballot ? ballot(lanes + first, count) : shuffle(stop, lanes + first, count);
+    ready = complete(lanes + first, count, true);
+    if (ready == 0) ready = complete(lanes + first, count, false);
+  }
+  if (common_stop(lanes + first, count) < Stop::Barrier) {
+    fail("divergence in block %u of %s: the masks of a warp's lanes disagree", blockIdx.x, kernel->name.c_str());
   }
 }
 
@@ -124,6 +151,7 @@ bool launch(const Kernel& launched, const Launch& launch) {
   const std::lock_guard lock(device);
   kernel = &launched;
   running = launch;
+  simulator_warp = launch.warp;
   gridDim = {launch.blocks, 1, 1};
   blockDim = {launch.threads, 1, 1};
   void* const static_shared = launched.static_shared();
@@ -136,10 +164,12 @@ bool launch(const Kernel& launched, const Launch& launch) {
 
 }  // namespace simulator
 
-unsigned long long simulator_meet(simulator::Stop stop, unsigned line, unsigned value, unsigned operand) {
+unsigned long long simulator_meet(simulator::Stop stop, unsigned line, unsigned long long mask, unsigned value,
+                                  unsigned operand) {
   simulator::Lane& lane = simulator::lanes[threadIdx.x];
   lane.stop = stop;
   lane.line = line;
+  lane.mask = mask;
   lane.value = value;
   lane.operand = operand;
   lane.fiber.yield();

@@ -5,14 +5,14 @@
 //!
 //! - A reduction cuts the positions into tiles of [`tile_len`], and deals each tile out to [`LANES`] lanes. A lane adds
 //!   its values in order, and all the lanes of all the tiles are then added pairwise.
-//! - A team's reduction is one tile.
+//! - A team's reduction is one tile, and its scan adds from left to right.
 //! - A scan cuts the positions before each into runs whose lengths are falling powers of two. It adds each run pairwise,
 //!   and the runs in order. The total is the last prefix plus the last value.
 //!
 //! A CPU holds a tile's lanes in vectors, and a GPU gives each a thread, so both read memory in order. Any aligned power
 //! of two is a subtree of a pairwise sum, so neither's shares, warps or blocks show in the result.
 
-use crate::ir::{AtomicOp, Fold, FoldOp, Kernel, Operand, Region, RegionKind, Stmt, ViewId};
+use crate::ir::{AtomicOp, Fold, Kernel, Operand, Region, RegionKind, Stmt, ViewId};
 use crate::refusal::Location;
 use crate::scalar::Scalar;
 
@@ -38,8 +38,7 @@ pub enum Mode {
 impl Mode {
     /// Other folds give the same bits in any order, and so keep their ordinary schedules.
     pub fn fixes_order_of(self, folds: &[Fold]) -> bool {
-        let rounds = |fold: &Fold| fold.ty.is_float() && !matches!(fold.op, FoldOp::Min | FoldOp::Max | FoldOp::MinLoc);
-        self == Self::Reproducible && folds.iter().any(rounds)
+        self == Self::Reproducible && folds.iter().any(|fold| fold.rounds())
     }
 }
 
@@ -48,7 +47,7 @@ impl Mode {
 pub struct FloatUsage {
     /// It computes with `f32`.
     pub singles: bool,
-    /// An atomic addition, whose order no schedule can fix.
+    /// An atomic sum or product, whose order no schedule can fix.
     pub atomic_sum: Option<(ViewId, Location)>,
     /// A team's reduction depends on its order.
     pub team_sums: bool,
@@ -60,7 +59,7 @@ impl FloatUsage {
         let mut note = |operand: Operand| usage.singles |= tables.type_of(operand) == Scalar::F32;
         kernel.blocks().for_each(|block| block.for_each_use(&mut note));
         kernel.walk(|statement| {
-            if let Stmt::Atomic { op: AtomicOp::Add | AtomicOp::Sub, access, operand, .. } = statement
+            if let Stmt::Atomic { op: AtomicOp::Add | AtomicOp::Sub | AtomicOp::Mul, access, operand, .. } = statement
                 && tables.type_of(*operand).is_float()
             {
                 usage.atomic_sum.get_or_insert((access.view, access.location));

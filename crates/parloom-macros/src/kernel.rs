@@ -7,7 +7,7 @@ use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{Error, Expr, Result, Token};
 
-use crate::translate::{SpaceSyntax, Translator, at, hidden, private_at, ungrouped};
+use crate::translate::{Role, SpaceSyntax, Translator, at, hidden, private_at, ungrouped};
 
 /// `$crate pattern arguments`
 pub struct Invocation {
@@ -38,8 +38,9 @@ pub fn expand(Invocation { parloom, pattern, arguments }: &Invocation) -> Result
         _ => (1, &[1, 3], "reducer, |index| value, |index, before, value| body"),
     };
     let expected = format!("expected `{pattern}!(device, label, space, {usage})`");
-    let ([device, label, space, rest @ ..], true) = (&arguments[..], arguments.len() == 3 + reducers + arities.len())
-    else {
+    let count = 3 + reducers + arities.len();
+    let takes_total = reducers > 0 && arguments.len() == count + 1;
+    let ([device, label, space, rest @ ..], true) = (&arguments[..], arguments.len() == count || takes_total) else {
         return Err(Error::new(proc_macro2::Span::call_site(), expected));
     };
     let (reducer, closures) = rest.split_at(reducers);
@@ -47,8 +48,9 @@ pub fn expand(Invocation { parloom, pattern, arguments }: &Invocation) -> Result
     let private = quote!(#parloom::__private);
     let translate = |captured_whole| {
         let mut translator = Translator::for_kernel(private.clone(), SpaceSyntax::of(space), captured_whole);
-        let bodies = closures.iter().zip(arities).map(|(closure, &arity)| match ungrouped(closure) {
-            Expr::Closure(closure) if closure.inputs.len() == arity => translator.kernel_body(closure),
+        let roles = arities.iter().map(|arity| (*arity, Role::Iteration)).chain([(1, Role::Total)]);
+        let bodies = closures.iter().zip(roles).map(|(closure, (arity, role))| match ungrouped(closure) {
+            Expr::Closure(closure) if closure.inputs.len() == arity => translator.kernel_body(closure, role),
             _ => Err(Error::new_spanned(closure, format!("{expected}, with the closure written in place"))),
         });
         bodies.collect::<Result<Vec<_>>>().map(|bodies| (translator, bodies))
@@ -70,7 +72,7 @@ pub fn expand(Invocation { parloom, pattern, arguments }: &Invocation) -> Result
     let [device_, label_, kernel] = ["device", "label", "kernel"].map(hidden);
     let reducer_: Vec<_> = reducer.iter().map(|reducer| named_for("reducer", reducer)).collect();
     let (space_, build) = (named_for("space", space), private_at(at(space.span())));
-    let pattern = Ident::new(&pattern.to_string(), build.span());
+    let pattern = Ident::new(&format!("{pattern}{}", if takes_total { "_and_finish" } else { "" }), build.span());
     // A `match` keeps the arguments' temporaries alive. None of the user's tokens is inside `unsafe`.
     Ok(quote! {
         match (#private::device(&#device), #private::label(&#label), #space, #(#reducer)*) {

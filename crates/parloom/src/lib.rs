@@ -45,22 +45,30 @@ mod value;
 #[path = "private.rs"]
 pub mod __private;
 
-pub use array::api::*;
-pub use device::api::*;
+pub use array::{
+    Array, AtomicCell, AtomicView, HostView, HostViewMut, Layout, Pinned, Shifted, Slice, UnsafeView, View, ViewMut,
+    memory_fence,
+};
+pub use backend::Counts;
+pub use device::{Device, Event, Recording};
 pub use error::{Error, ErrorKind, Result};
 pub use irregular::{Offsets, OffsetsView, UniqueIndices, UniqueIndicesView};
 pub use parloom_macros::{Portable, portable};
-pub use reducer::{Max, Min, MinLoc, Reducer, Sum};
-pub use space::{Checkerboard, IndexSpace, Space};
-pub use team::{Team, Teams};
+pub use reducer::{
+    All, Any, BitAnd, BitOr, BitXor, Combine, Max, MaxLoc, Min, MinLoc, MinMax, MinMaxLoc, Product, Reducer, Segmented,
+    Sum,
+};
+pub use space::{Checkerboard, Hint, Hinted, IndexSpace, Plane, Space, Wavefront};
+pub use team::{Lanes, Team, Teams};
 pub use token::{Token, UniqueToken};
-pub use value::{Number, Portable, Real, Zeroable};
+pub use value::{AnyBytes, Number, Portable, Real, Zeroable};
 
 /// What most programs need: `use parloom::prelude::*;`
 pub mod prelude {
     pub use crate::{
-        Array, AtomicView, Checkerboard, Device, Max, Min, MinLoc, Number, Offsets, OffsetsView, Portable, Real, Sum,
-        Team, Teams, Token, UniqueIndices, UniqueIndicesView, UniqueToken, View, ViewMut, parallel_for,
+        All, Any, Array, AtomicView, Checkerboard, Combine, Device, Hint, Lanes, Layout, Max, MaxLoc, Min, MinLoc,
+        MinMax, MinMaxLoc, Number, Offsets, OffsetsView, Portable, Product, Real, Recording, Segmented, Shifted, Sum,
+        Team, Teams, Token, UniqueIndices, UniqueIndicesView, UniqueToken, View, ViewMut, Wavefront, parallel_for,
         parallel_reduce, parallel_scan, portable,
     };
 }

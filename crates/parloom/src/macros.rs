@@ -24,10 +24,10 @@ macro_rules! parallel_for {
     ($($arguments:tt)*) => { $crate::__private::kernel!($crate parallel_for $($arguments)*) };
 }
 
-/// Combines one value for each index of an [`IndexSpace`](crate::IndexSpace), and waits for the result.
+/// Combines one value for each index of a [`Space`](crate::Space).
 ///
-/// `parallel_reduce!(device, label, space, reducer, |index| value)` gives the [`Reducer`](crate::Reducer)'s output in a
-/// [`Result`](crate::Result). The same launch on the same device gives the same bits every time.
+/// `parallel_reduce!(device, label, space, reducer, |index| value)` waits, and gives the
+/// [`Reducer`](crate::Reducer)'s output in a [`Result`](crate::Result). The same launch on the same device gives the same bits every time.
 ///
 /// ```
 /// # use parloom::prelude::*;
@@ -35,6 +35,21 @@ macro_rules! parallel_for {
 /// # let dev = Device::from_env()?;
 /// let (sum, most) = parallel_reduce!(dev, "both", 1..=4_i64, (Sum, Max), |i| (i, i * i))?;
 /// assert_eq!((sum, most), (10, 16));
+/// # Ok(())
+/// # }
+/// ```
+///
+/// With one more closure, `|total| body`, the result stays on the device and nothing waits. That closure runs once, after
+/// every iteration and also if there are none, and may read and write any element.
+///
+/// ```
+/// # use parloom::prelude::*;
+/// # fn main() -> parloom::Result<()> {
+/// # let dev = Device::from_env()?;
+/// let x = Array::from_slice(&dev, "x", [2], &[3.0, 4.0_f64])?;
+/// let mut norm = Array::<f64, 0>::zeros(&dev, "norm", [])?;
+/// parallel_reduce!(dev, "norm", 0..2, Sum, |i| x[i] * x[i], |total| norm[[]] = total.sqrt())?;
+/// assert_eq!(norm.get([])?, 5.0);
 /// # Ok(())
 /// # }
 /// ```
@@ -50,6 +65,7 @@ macro_rules! parallel_reduce {
 ///
 /// `parallel_scan!(device, label, space, reducer, |index| value, |index, before, value| body)` runs each closure once
 /// for each index. The second receives the exclusive prefix and the index's own value. Both may use the same array.
+/// A third, `|total| body`, takes the total on the device in place of the wait, as in [`parallel_reduce!`].
 ///
 /// ```
 /// # use parloom::prelude::*;

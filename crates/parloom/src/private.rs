@@ -9,8 +9,8 @@ pub use crate::kernel::library::iterable;
 pub use crate::kernel::message::message;
 pub use crate::kernel::{
     Aggregate, Bundle, Called, Capture, Describe, Equality, Key, Name, Operands, Operator, Part, Slot, Structural,
-    Table, call, called, device, inlined, label, launch, op, parallel_for, parallel_reduce, parallel_scan, part,
-    record, resolve_enum_equality,
+    Table, call, called, device, inlined, label, launch, op, parallel_for, parallel_reduce, parallel_reduce_and_finish,
+    parallel_scan, parallel_scan_and_finish, part, record, resolve_enum_equality,
 };
 pub use crate::value::enums;
 pub use parloom_compiler::scalar::Scalar;
@@ -37,6 +37,7 @@ pub mod tree {
 pub mod methods {
     pub use crate::__private as __parloom;
     pub use crate::array::HostSlice as _;
+    pub use crate::array::atomic_traits::*;
     pub use crate::kernel::diagnostics::{
         HostFunction as _, Indexed as _, PlainFunction as __ParloomCallee, ReadOnly as _, Twin as _,
     };

@@ -7,14 +7,15 @@ use parloom_compiler::syntax::{self, Builtin};
 use crate::array::{AnyCoordinate, Coordinate};
 use crate::backend::{Arguments, Context};
 use crate::device::Device;
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::kernel::{Called, Capture, Describe, builtin};
 use crate::value::Portable;
 
-/// A pool of [`Token`]s, with one for each thread that the device can run at once.
+/// A pool of [`Token`]s.
 ///
 /// Inside a kernel, `tokens.with(|token| ..)` lends a token that no other running iteration holds, so an array indexed
-/// by it gives each thread a workspace without atomics. Taking a token never waits.
+/// by it gives each thread a workspace without atomics. Taking a token never waits: a launch runs no more
+/// iterations at once than there are tokens. Outside a team's closures, the whole team takes one token.
 ///
 /// ```
 /// # use parloom::prelude::*;
@@ -40,12 +41,22 @@ pub struct Token<'with> {
 }
 
 impl UniqueToken {
-    /// The pool for a device.
+    /// A pool with a token for each thread that the device can run at once.
     ///
     /// # Errors
     /// None on today's devices, where a pool takes no memory.
     pub fn new(device: &Device) -> Result<Self> {
         Ok(Self { len: device.queue.concurrency() })
+    }
+
+    /// A pool of `len` tokens, for any device. Fewer tokens save workspace, and leave more of a device idle.
+    ///
+    /// # Errors
+    /// `len` is zero.
+    pub fn with_len(len: usize) -> Result<Self> {
+        let empty =
+            || Error::new(ErrorKind::InvalidKernel, "a pool of no tokens could run nothing; ask for at least 1");
+        (len > 0).then_some(Self { len }).ok_or_else(empty)
     }
 
     /// How many tokens there are: the extent of an axis that tokens index.
@@ -96,7 +107,7 @@ impl Capture for Tokens {
 
     #[inline]
     fn pass<'a>(&'a self, arguments: &mut Arguments<'a>) {
-        arguments.pass_tokens(self.len);
+        arguments.inputs.push(self.len as u64);
     }
 
     #[inline(always)]

@@ -55,8 +55,8 @@ impl<'t> Ranges<'_, 't> {
             Op::Math(Math::CountOnes | Math::LeadingZeros | Math::TrailingZeros, _) => {
                 Some(self.between(self.trace.constant(0), self.trace.constant(64)))
             }
-            Op::Token { count } => {
-                self.tokens.insert(Operand::Value(value), count);
+            Op::Token { count, holder } => {
+                self.tokens.insert(Operand::Value(value), (count, holder));
                 Some(self.between(self.trace.constant(0), self.trace.input(count, Scalar::U64) - 1))
             }
             _ => None,

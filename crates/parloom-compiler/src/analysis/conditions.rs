@@ -1,11 +1,14 @@
 //! The inequalities under which a proof holds.
 
 use super::Quantities;
-use crate::ir::InputId;
+use crate::ir::{InputId, Order};
 use crate::scalar::Scalar;
 
 /// Products saturate here: far beyond any 64-bit type, and far enough from `i128::MAX` to add up.
 const SATURATION: i128 = 1 << 100;
+
+/// The fields of [`Quantities`].
+pub(super) const QUANTITIES: usize = 6;
 
 /// One step of a straight-line program over exact integers. Its operands are earlier steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,7 +43,7 @@ pub(super) struct Guard {
 pub struct Conditions {
     steps: Vec<Step>,
     guards: Vec<Guard>,
-    quantities: [u32; 3],
+    quantities: [u32; QUANTITIES],
 }
 
 impl Operation {
@@ -66,7 +69,7 @@ impl Operation {
 
 impl Conditions {
     /// Keeps only the steps that a guard or a quantity needs.
-    pub(super) fn new(steps: &[Step], guards: Vec<Guard>, quantities: [u32; 3]) -> Self {
+    pub(super) fn new(steps: &[Step], guards: Vec<Guard>, quantities: [u32; QUANTITIES]) -> Self {
         let mut needed = vec![false; steps.len()];
         for root in guards.iter().flat_map(|guard| [guard.left, guard.right]).chain(quantities) {
             needed[root as usize] = true;
@@ -104,8 +107,15 @@ impl Conditions {
             });
         }
         let passes = |guard: &Guard| (values[guard.left as usize] <= values[guard.right as usize]) == guard.holds;
-        let [work, widest_region, scratch_bytes] =
+        let [work, widest_region, widest_nested, scratch_bytes, on_chip_bytes, order] =
             self.quantities.map(|at| values[at as usize].clamp(0, u64::MAX.into()) as u64);
-        self.guards.iter().all(passes).then_some(Quantities { work, widest_region, scratch_bytes })
+        self.guards.iter().all(passes).then_some(Quantities {
+            work,
+            widest_region,
+            widest_nested,
+            scratch_bytes,
+            on_chip_bytes,
+            order: Order(order),
+        })
     }
 }

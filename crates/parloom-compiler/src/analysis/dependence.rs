@@ -54,7 +54,7 @@ impl Dependents {
             let dependent = match statement {
                 Stmt::Let(_, Op::GetLocal { local, .. }) if self.includes_local(*local) => true,
                 Stmt::Let(_, Op::Load(access)) if !stable(access.view) => true,
-                Stmt::Let(_, Op::Token { .. }) | Stmt::Atomic { .. } => true,
+                Stmt::Let(_, Op::Token { .. }) | Stmt::Atomic { .. } | Stmt::Exchange(_) => true,
                 _ => self.steers(statement),
             };
             blocks.iter().for_each(|inner| self.spread(inner, steered || dependent, stable));

@@ -5,7 +5,7 @@ use super::bounds::Fact;
 use super::ownership::Iterations;
 use super::ranges::{GUESSED_TRIPS, I32, Ranges};
 use super::trace::Num;
-use crate::ir::{Operand, Region, RegionAxis, ValueId};
+use crate::ir::{Operand, Region, RegionAxis, RegionKind, ValueId};
 use crate::scalar::Scalar;
 
 impl<'t> Ranges<'_, 't> {
@@ -31,10 +31,17 @@ impl<'t> Ranges<'_, 't> {
             most = most.saturating_mul(steps.max(self.trace.constant(1)));
         }
         self.facts.narrow_values[region.position.0] = most.at_most(super::MAX_NARROW_COUNT);
-        self.widest_region = self.widest_region.max(trips);
-        self.region = Some(counters);
-        let work = self.block(&region.body).0;
-        self.region = None;
+        match self.regions.len() {
+            0 => self.widest_region = self.widest_region.max(trips),
+            1 => self.widest_nested = self.widest_nested.max(trips),
+            _ => {}
+        }
+        self.regions.push(counters);
+        let mut work = self.nested(&region.body).0;
+        if let RegionKind::Scan(_, half) = &region.kind {
+            work = work + self.nested(&half.consume).0;
+        }
+        self.regions.pop();
         work.saturating_mul(trips)
     }
 

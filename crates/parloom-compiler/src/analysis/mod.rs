@@ -12,11 +12,13 @@ mod dependence;
 mod doubts;
 mod interior;
 mod iterations;
+mod locality;
 mod lookups;
 mod ownership;
 #[cfg(test)]
 mod property;
 mod ranges;
+mod registers;
 mod trace;
 mod usage;
 
@@ -26,10 +28,10 @@ pub use doubts::{Doubt, Origin, doubts};
 pub(crate) use interior::interior;
 pub use usage::{Usage, ViewUsage};
 
-use crate::ir::{Failure, FoldOp, Kernel, Operand, ViewKind};
+use crate::ir::{Failure, FoldOp, Kernel, Operand, Order, ViewKind};
 use crate::refusal::Refusal;
 use crate::scalar::Scalar;
-use crate::syntax::{Checking, Type};
+use crate::syntax::Checking;
 use ranges::Ranges;
 use trace::{Num, Trace};
 
@@ -83,8 +85,14 @@ pub struct Quantities {
     pub work: u64,
     /// The most iterations that a team shares out at once, where that is known.
     pub widest_region: u64,
+    /// The same for the regions directly inside those.
+    pub widest_nested: u64,
     /// A team's scratch views in order, each rounded up to [`SCRATCH_ALIGN`].
     pub scratch_bytes: u64,
+    /// The part of those that is asked for on chip.
+    pub on_chip_bytes: u64,
+    /// The order of the axes that follows memory best.
+    pub order: Order,
 }
 
 pub const SCRATCH_ALIGN: usize = 16;
@@ -131,16 +139,17 @@ pub fn prove(kernel: &Kernel, usage: &Usage, inputs: &[u64]) -> Result<Proof, Re
         .iter()
         .fold(trace.constant(1), |count, axis| count.saturating_mul(trace.input(axis.len, Scalar::U64)));
     ranges.facts.narrow_values[kernel.position.0] = count.at_most(MAX_NARROW_COUNT);
-    ranges.facts.views = (0..kernel.tables.views.len())
-        .map(|view| {
-            view_facts(&ranges, kernel, usage, view, count.saturating_mul(ranges.widest_region.max(trace.constant(1))))
-        })
-        .collect();
+    let widths = [ranges.widest_region, ranges.widest_nested].map(|width| width.max(trace.constant(1)));
+    let updates = widths.into_iter().fold(count, Num::saturating_mul);
+    ranges.facts.views =
+        (0..kernel.tables.views.len()).map(|view| view_facts(&ranges, kernel, usage, view, updates)).collect();
+    let order = trace.constant(ranges.best_order().0.into());
     if trace.overflowed() {
         let reason = "its index arithmetic is too large to analyse; compute indices from smaller factors";
         return Err(Refusal::Rule { location: kernel.location, reason });
     }
-    let conditions = trace.conditions([ranges.work, ranges.widest_region, ranges.scratch_bytes]);
+    let Ranges { work, widest_region, widest_nested, scratch_bytes, on_chip_bytes, .. } = ranges;
+    let conditions = trace.conditions([work, widest_region, widest_nested, scratch_bytes, on_chip_bytes, order]);
     Ok(Proof { facts: ranges.facts, conditions })
 }
 
@@ -156,9 +165,9 @@ fn view_facts<'t>(ranges: &Ranges<'_, 't>, kernel: &Kernel, usage: &Usage, view:
     };
     let axes = || declared.extents.iter().map(number).zip(declared.strides.iter().map(number));
     let span = axes().fold(trace.constant(1), |span, (extent, stride)| span + (extent - 1).saturating_mul(stride));
-    let gathering = match (declared.kind, usage.views[view].gathered_by, declared.element) {
-        (ViewKind::Atomic { aliased }, Some(op), Type::Scalar(ty)) if trace.input(aliased, Scalar::U64).at_most(0) => {
-            let small = span.at_most((MAX_PRIVATE_BYTES / ty.size()) as i128) && (span * 16).le(updates);
+    let gathering = match (declared.kind, usage.views[view].gathered_by, declared.element.uniform_scalar()) {
+        (ViewKind::Atomic { aliased }, Some(op), Some(_)) if trace.input(aliased, Scalar::U64).at_most(0) => {
+            let small = span.at_most((MAX_PRIVATE_BYTES / declared.element.size()) as i128) && (span * 16).le(updates);
             match (usage.views[view].one_cell_each, small) {
                 (true, small) => Gathering::Registers { op, small },
                 (false, true) => Gathering::Copies(op),

@@ -5,15 +5,17 @@ use std::collections::{HashMap, HashSet};
 use super::affine::{Affine, Interval, Var};
 use super::bounds::{Bounds, Fact};
 use super::doubts::Unproven;
+use super::locality::Movement;
 use super::lookups::Lookups;
 use super::ownership::{Iterations, Touch};
 use super::trace::{Num, Trace};
 use super::{Facts, SCRATCH_ALIGN, Usage};
 use crate::ir::{
-    Block, End, Failure, InputId, Kernel, Label, Op, Operand, Pattern, RegionAxis, SiteId, Stmt, Test, ValueId, ViewId,
+    Block, End, Failure, Holder, InputId, Kernel, Label, Op, Operand, RegionAxis, SiteId, Stmt, Test, ValueId, ViewId,
 };
 use crate::refusal::Refusal;
 use crate::scalar::Scalar;
+use crate::syntax::Placement;
 
 pub(super) const I32: (i128, i128) = Scalar::I32.limits();
 
@@ -36,7 +38,7 @@ pub(super) struct Ranges<'k, 't> {
     pub truths: HashMap<ValueId, Truth<'t>>,
     /// Each dividend and divisor seen on the path, with the quotient and remainder.
     pub divisions: Vec<(Affine<'t>, Num<'t>, [Affine<'t>; 2])>,
-    pub tokens: HashMap<Operand, InputId>,
+    pub tokens: HashMap<Operand, (InputId, Holder)>,
     pub lookups: Lookups<'t>,
     /// The values whose forms their space gives, whatever the statements that compute them.
     pub given: HashSet<ValueId>,
@@ -45,7 +47,8 @@ pub(super) struct Ranges<'k, 't> {
     /// The facts at each jump to a label.
     jumps: HashMap<Label, Vec<Vec<Fact<'t>>>>,
     pub launch: Iterations,
-    pub region: Option<Iterations>,
+    /// The regions that enclose the statement in hand, from the outermost.
+    pub regions: Vec<Iterations>,
     /// The comparisons that come out one way throughout, where the caller asked for them.
     pub decided: Option<Vec<(ValueId, bool)>>,
     /// The bounds checks that were not proved, where the caller asked for those comparisons.
@@ -54,7 +57,11 @@ pub(super) struct Ranges<'k, 't> {
     pub touches: Vec<Touch<'t>>,
     pub work: Num<'t>,
     pub widest_region: Num<'t>,
+    pub widest_nested: Num<'t>,
     pub scratch_bytes: Num<'t>,
+    pub on_chip_bytes: Num<'t>,
+    /// By axis of the launch.
+    pub movements: Vec<Movement<'t>>,
     refusal: Option<Refusal>,
 }
 
@@ -75,14 +82,17 @@ impl<'k, 't> Ranges<'k, 't> {
             opaque: HashSet::new(),
             jumps: HashMap::new(),
             launch: Iterations { first: Var(0), rank: kernel.axes.len() },
-            region: None,
+            regions: Vec::new(),
             decided: decide.then(Vec::new),
             unproven: decide.then(Vec::new),
             facts: Facts::none(kernel),
             touches: Vec::new(),
             work: zero,
             widest_region: zero,
+            widest_nested: zero,
             scratch_bytes: zero,
+            on_chip_bytes: zero,
+            movements: Vec::new(),
             refusal: None,
         };
         this.launch_iterations();
@@ -93,9 +103,12 @@ impl<'k, 't> Ranges<'k, 't> {
                 this.facts.narrow_inputs[input] = Interval { low: value, high: value }.within(I32);
             }
         }
-        this.work = this.nested(&kernel.body).0;
-        if let Pattern::Scan { consume, .. } = &kernel.pattern {
-            this.work = this.work + this.nested(consume).0;
+        this.work = kernel.iteration_blocks().fold(zero, |work, block| work + this.nested(block).0);
+        if let Some(finish) = &kernel.finish {
+            // It runs alone, so none of its accesses can race.
+            let touches = this.touches.len();
+            this.nested(&finish.body);
+            this.touches.truncate(touches);
         }
         this.refusal.take().map_or(Ok(this), Err)
     }
@@ -132,7 +145,7 @@ impl<'k, 't> Ranges<'k, 't> {
     }
 
     /// Analyses a block whose facts end with it. Gives its work, and the facts that it added if it runs to its end.
-    fn nested(&mut self, block: &Block) -> (Num<'t>, Option<Vec<Fact<'t>>>) {
+    pub fn nested(&mut self, block: &Block) -> (Num<'t>, Option<Vec<Fact<'t>>>) {
         self.under(Vec::new(), |this| this.block(block))
     }
 
@@ -164,6 +177,7 @@ impl<'k, 't> Ranges<'k, 't> {
     /// Gives the work of the statement beyond one operation.
     fn statement(&mut self, statement: &Stmt) -> Num<'t> {
         let mut extra = 0;
+        statement.access().into_iter().for_each(|access| self.note_movement(access));
         match statement {
             Stmt::Let(value, _) if self.given.contains(value) => {}
             Stmt::Let(value, Op::Load(access)) => {
@@ -190,8 +204,8 @@ impl<'k, 't> Ranges<'k, 't> {
             Stmt::Loop(body) => return self.nested(body).0.saturating_mul(self.trace.constant(GUESSED_TRIPS)),
             Stmt::Scope(label, body) => return self.scope(*label, body),
             Stmt::Region(region) => return self.under(Vec::new(), |this| (this.team_region(region), false)).0,
-            Stmt::Scratch(view) => self.scratch(*view),
-            Stmt::Atomic { .. } | Stmt::Print(..) => extra = 16,
+            Stmt::Scratch(view, placement) => self.scratch(*view, *placement),
+            Stmt::Atomic { .. } | Stmt::Exchange(_) | Stmt::Fence | Stmt::Print(..) => extra = 16,
             Stmt::SetLocal { .. } | Stmt::Raise(..) | Stmt::Barrier => {}
         }
         // A result that nothing is known of gets its variable here, so that variables stay in order of definition.
@@ -264,7 +278,7 @@ impl<'k, 't> Ranges<'k, 't> {
         work
     }
 
-    fn scratch(&mut self, view: ViewId) {
+    fn scratch(&mut self, view: ViewId, placement: Placement) {
         let declared = &self.kernel.tables.views[view.0];
         let mut bytes = self.trace.constant(declared.element.size() as i128);
         for extent in &declared.extents {
@@ -277,6 +291,10 @@ impl<'k, 't> Ranges<'k, 't> {
             }
         }
         let align = self.trace.constant(SCRATCH_ALIGN as i128);
-        self.scratch_bytes = self.scratch_bytes + bytes.div_ceil(align) * align;
+        let bytes = bytes.div_ceil(align) * align;
+        self.scratch_bytes = self.scratch_bytes + bytes;
+        if placement == Placement::OnChip {
+            self.on_chip_bytes = self.on_chip_bytes + bytes;
+        }
     }
 }

@@ -8,7 +8,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::hash::{BuildHasherDefault, Hasher};
 use std::ops::{Add, Mul, Neg, Sub};
 
-use super::conditions::{Conditions, Guard, Operation, Step};
+use super::conditions::{Conditions, Guard, Operation, QUANTITIES, Step};
 use crate::ir::InputId;
 use crate::scalar::Scalar;
 
@@ -86,7 +86,7 @@ impl<'t> Trace<'t> {
         self.overflowed.get()
     }
 
-    pub fn conditions(&self, quantities: [Num<'_>; 3]) -> Conditions {
+    pub fn conditions(&self, quantities: [Num<'_>; QUANTITIES]) -> Conditions {
         let quantities = quantities.map(Num::recorded);
         let guards = self.guards.borrow().iter().copied().collect();
         Conditions::new(&self.steps.borrow(), guards, quantities)

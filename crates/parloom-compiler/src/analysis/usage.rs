@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use crate::ir::{
-    Binary, Block, FoldOp, InputId, Kernel, Op, Operand, Region, RegionKind, Stmt, Tables, Test, ViewKind,
-    accumulator_identity,
+    Binary, Block, FoldOp, Holder, InputId, Kernel, Op, Operand, Stmt, Tables, Test, ViewKind, accumulator_identity,
 };
 use crate::reproducible::FloatUsage;
+use crate::syntax::MAX_LANES;
 
 #[derive(Clone, Debug)]
 pub struct Usage {
@@ -14,7 +14,13 @@ pub struct Usage {
     /// By input: it shapes indices, loops, divisions or comparisons of integers. The others are plain data.
     pub structural: Vec<bool>,
     /// The size of each pool that tokens are taken from.
-    pub token_pools: Vec<InputId>,
+    pub token_pools: Vec<(InputId, Holder)>,
+    /// Some region holds others.
+    pub nests: bool,
+    /// Some values differ between the lanes of a team.
+    pub has_lanes: bool,
+    /// An estimate of the 32-bit registers that a thread needs.
+    pub registers: u64,
     pub has_loops: bool,
     /// Neighbouring iterations probably load the same elements.
     pub shares_loads: bool,
@@ -44,25 +50,29 @@ impl Usage {
         let mut fixed = HashSet::new();
         let (mut accumulators, mut broadcast_bytes) = (vec![kernel.folds()], 0);
         let (mut token_pools, mut has_loops, mut loops_load) = (Vec::new(), false, false);
+        let (mut nests, mut has_lanes) = (false, false);
         kernel.walk(|statement| {
             let is_fixed = |operand: &Operand| !matches!(operand, Operand::Value(value) if !fixed.contains(value));
             match statement {
                 Stmt::Store(access, _) => views[access.view.0].written = true,
                 Stmt::Atomic { result, op, access, .. } => {
                     operators[access.view.0].push(FoldOp::gathering(*op).filter(|_| result.is_none()));
-                    views[access.view.0].one_cell_each &= access.indices.iter().all(is_fixed);
+                    views[access.view.0].one_cell_each &= access.operands().all(is_fixed);
                 }
+                Stmt::Exchange(exchange) => operators[exchange.access.view.0].push(None),
                 Stmt::Let(_, Op::Load(access)) => {
                     loads[access.view.0].insert(&access.indices);
                 }
-                Stmt::Let(_, Op::Token { count }) => token_pools.push(*count),
+                Stmt::Let(_, Op::Token { count, holder }) => token_pools.push((*count, *holder)),
+                Stmt::Let(_, Op::Own(_) | Op::Shuffle { .. } | Op::Ballot(_)) => has_lanes = true,
                 Stmt::Let(value, Op::Binary(..) | Op::Cast(_)) if statement.operands().into_iter().all(is_fixed) => {
                     fixed.insert(*value);
                 }
-                Stmt::Region(Region { kind: RegionKind::Reduce(folds), .. }) => {
-                    accumulators.extend((!accumulators.contains(&&**folds)).then_some(&**folds));
+                Stmt::Region(region) => {
+                    nests |= region.shares_further();
+                    accumulators.extend(Some(region.folds()).filter(|folds| !accumulators.contains(folds)));
+                    broadcast_bytes += if region.folds().is_empty() { 8 * region.results.len() as u64 } else { 0 };
                 }
-                Stmt::Region(region) => broadcast_bytes += 8 * region.results.len() as u64,
                 Stmt::For { body, .. } | Stmt::Loop(body) => {
                     has_loops = true;
                     loops_load |= body.contains(|inner| matches!(inner, Stmt::Let(_, Op::Load(_))));
@@ -70,20 +80,29 @@ impl Usage {
                 _ => {}
             }
         });
+        if let Some(finish) = &kernel.finish {
+            // What was gathered has been applied by the time that this runs.
+            finish.body.walk(&mut |statement| statement.access().iter().for_each(|it| operators[it.view.0].push(None)));
+        }
         for (view, operators) in views.iter_mut().zip(operators) {
             view.gathered_by =
                 operators.first().copied().flatten().filter(|op| operators.iter().all(|o| *o == Some(*op)));
         }
         let shares_loads = loops_load || loads.iter().any(|sites| sites.len() >= 3);
         let gathered = views.iter().filter(|view| view.gathered_by.is_some() && view.one_cell_each).count();
-        let accumulator_bytes =
-            8 * (accumulators.into_iter().flat_map(accumulator_identity).count() + 2 * gathered) as u64;
+        // A block passes values between lanes through a cell for each, and folds their votes.
+        broadcast_bytes += if has_lanes { 8 * MAX_LANES as u64 } else { 0 };
+        let scalars = accumulators.into_iter().flat_map(accumulator_identity).count();
+        let accumulator_bytes = 8 * (scalars + 2 * gathered + usize::from(has_lanes)) as u64;
         Self {
             accumulator_bytes,
             broadcast_bytes,
             views,
             structural: structural_inputs(kernel),
             token_pools,
+            nests,
+            has_lanes,
+            registers: super::registers::estimate(kernel),
             has_loops,
             shares_loads,
             floats: FloatUsage::of(kernel),
@@ -125,7 +144,7 @@ fn trace_back(block: &Block, tables: &Tables, structural: &mut HashSet<Operand>)
             Stmt::Let(_, Op::Binary(Binary::Div | Binary::Rem, _, divisor)) if !wanted => {
                 structural.insert(*divisor);
             }
-            Stmt::Let(_, Op::Token { count }) => {
+            Stmt::Let(_, Op::Token { count, .. }) => {
                 structural.insert(Operand::Input(*count));
             }
             Stmt::Let(_, Op::Compare(..))

@@ -10,21 +10,38 @@ use crate::analysis::Gathering;
 use crate::ir::{Access, AtomicOp, Binary, Fold, FoldOp, Operand, ValueId, ViewId};
 use crate::scalar::{Constant, Scalar};
 use crate::schedule::copied_views;
-use crate::syntax::Type;
 
-fn bits_of(ty: Scalar, value: &str) -> String {
+pub(super) fn bits_of(ty: Scalar, value: &str) -> String {
     if ty.is_float() { format!("pl_bits_{}({value})", c_type(ty)) } else { value.into() }
 }
 
 impl Emitter<'_> {
     fn cell_type(&self, view: ViewId) -> Scalar {
-        let Type::Scalar(ty) = self.kernel.tables.views[view.0].element else { unreachable!("atomics are on scalars") };
-        ty
+        self.kernel.tables.views[view.0].element.uniform_scalar().expect("only such views are gathered")
+    }
+
+    /// The distance in numbers of type `ty` from the view's first byte to the one that `access` names.
+    fn cell_offset(&mut self, access: &Access, ty: Scalar) -> String {
+        let (offset, numbers) =
+            (self.offset(access), self.kernel.tables.views[access.view.0].element.size() / ty.size());
+        if numbers == 1 {
+            return offset;
+        }
+        format!("(i64)({offset}) * {numbers} + {} / {}", self.operand_as(access.byte_offset, Scalar::I64), ty.size())
+    }
+
+    /// The address of the cell, as bytes.
+    pub(super) fn cell_bytes(&mut self, access: &Access) -> String {
+        self.cell(access.view, Scalar::U8, |this| this.cell_offset(access, Scalar::U8))
+    }
+
+    fn cell(&mut self, view: ViewId, ty: Scalar, offset: impl FnOnce(&mut Self) -> String) -> String {
+        format!("(PL_GLOBAL {}*){} + ({})", c_type(ty), self.base(view), offset(self))
     }
 
     pub(super) fn atomic(&mut self, result: Option<ValueId>, op: AtomicOp, access: &Access, operand: Operand) {
-        let (view, ty) = (access.view, self.cell_type(access.view));
-        let (offset, mut value, mut op) = (self.offset(access), self.operand(operand), op);
+        let (view, ty) = (access.view, self.kernel.tables.type_of(operand));
+        let (offset, mut value, mut op) = (self.cell_offset(access, ty), self.operand(operand), op);
         if op == AtomicOp::Sub {
             op = AtomicOp::Add;
             value = if ty.is_float() { format!("-{value}") } else { binary(Binary::Sub, ty, "0", &value) };
@@ -42,7 +59,7 @@ impl Emitter<'_> {
         let call = if copied_views(&self.facts).any(|(copied, _)| copied == view) {
             self.atomic_call(op, ty, "PL_SHARED", &format!("copy{} + ({offset})", view.0), &value)
         } else {
-            let cell = format!("{} + ({offset})", self.base(view));
+            let cell = self.cell(view, ty, |_| offset);
             self.atomic_call(op, ty, "PL_GLOBAL", &cell, &value)
         };
         match result {
@@ -52,9 +69,9 @@ impl Emitter<'_> {
     }
 
     /// An expression that applies `op` at the address `cell` and gives the old value.
-    fn atomic_call(&mut self, op: AtomicOp, ty: Scalar, space: &str, cell: &str, value: &str) -> String {
+    pub(super) fn atomic_call(&mut self, op: AtomicOp, ty: Scalar, space: &str, cell: &str, value: &str) -> String {
         let (name, bits) = (c_type(ty), c_type(ty.unsigned()));
-        self.wide_atomics |= ty.size() == 8;
+        self.needs.wide_atomics |= ty.size() == 8;
         if let Some(native) = self.options.dialect.native_atomic(op, ty) {
             // Only an order needs the sign.
             let on = if ty.is_float() || matches!(op, AtomicOp::Min | AtomicOp::Max) { name } else { bits };
@@ -69,6 +86,7 @@ impl Emitter<'_> {
         let function = format!("pl_{op:?}_{name}_{}", space.trim_start_matches("PL_")).to_lowercase();
         let old = if ty.is_float() { format!("pl_from_bits_{name}(seen)") } else { format!("({name})seen") };
         let (wanted, native) = (bits_of(ty, &updated), function.to_uppercase());
+        let swap_if = self.swap_if(ty.unsigned(), space);
         // A prelude defines the macro of the same name where it finds that the device has an instruction after all.
         self.need_helper(format!(
             "\nPL_FN {name} {function}({space} {name}* cell, {name} value) {{\n\
@@ -78,7 +96,7 @@ impl Emitter<'_> {
                  const {name} old = {old};\n    \
                  const {bits} expected = seen, wanted = {wanted};\n    \
                  if (wanted == expected) return old;\n    \
-                 seen = pl_swap_if_{bits}(({space} {bits}*)cell, expected, wanted);\n    \
+                 seen = {swap_if}(({space} {bits}*)cell, expected, wanted);\n    \
                  if (seen == expected) return old;\n  \
                }}\n#endif\n}}\n"
         ));
@@ -116,13 +134,14 @@ impl Emitter<'_> {
     pub(super) fn end_gathering(&mut self) {
         self.barrier_if_copying();
         self.for_each_copied_element(|this, view, fold| {
-            let (gathered, cell) = (format!("copy{}[k]", view.0), format!("{} + k", this.base(view)));
+            let (gathered, cell) = (format!("copy{}[k]", view.0), this.cell(view, fold.ty, |_| "k".into()));
             let untouched = literal(Constant::integer(fold.ty.unsigned(), fold.atomic_identity().word.into()));
             let call = this.atomic_call(fold.op.applying(), fold.ty, "PL_GLOBAL", &cell, &gathered);
             put!(this, "if (({}){} != {untouched}) {call};", c_type(fold.ty.unsigned()), bits_of(fold.ty, &gathered));
         });
         for (view, id, name) in std::mem::take(&mut self.gathered) {
-            let (fold, cell) = (self.accumulators[id][0], format!("{} + {name}.s1", self.base(view)));
+            let fold = self.accumulators[id][0];
+            let cell = self.cell(view, fold.ty, |_| format!("{name}.s1"));
             let call = self.atomic_call(fold.op.applying(), fold.ty, "PL_GLOBAL", &cell, &format!("{name}.s0"));
             put!(self, "{name} = block_fold{id}({name}, cells{id});");
             put!(self, "if (pl_thread() == 0 && {name}.s1 >= 0) {call};");

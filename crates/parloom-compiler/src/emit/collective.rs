@@ -1,14 +1,11 @@
 //! Accumulator types, and the functions that fold them across a warp, a block and a grid.
 
-use super::Emitter;
-use super::expression::{binary, c_type, literal};
-use crate::ir::{Binary, Fold, FoldOp, Operand, accumulator_identity};
-use crate::scalar::{Constant, Scalar};
+use std::mem::{replace, take};
 
-/// Accumulators travel as 32-bit words: two for a 64-bit scalar, low half first, and one for any other.
-pub fn accumulator_words(folds: &[Fold]) -> usize {
-    accumulator_identity(folds).map(|scalar| scalar.ty.size().div_ceil(4)).sum()
-}
+use super::expression::{binary, c_type, literal};
+use super::{Emitter, put};
+use crate::ir::{Binary, Combiner, Fold, FoldOp, Operand, accumulator_identity};
+use crate::scalar::{Constant, Scalar};
 
 /// The word of each scalar in an accumulator, from the pieces that a device published.
 pub fn unpack_accumulator(folds: &[Fold], mut pieces: impl FnMut() -> u32) -> impl Iterator<Item = u64> {
@@ -22,7 +19,7 @@ pub fn unpack_accumulator(folds: &[Fold], mut pieces: impl FnMut() -> u32) -> im
     })
 }
 
-/// `a op b`, for every fold but `MinLoc`.
+/// `a op b`, for a fold of one scalar.
 pub(super) fn combine(Fold { op, ty }: Fold, a: &str, b: &str) -> String {
     if ty.is_float() && matches!(op, FoldOp::Min | FoldOp::Max) {
         // `fmin` may give either of two zeros. Merging their bits makes the result the same in any order.
@@ -32,17 +29,21 @@ pub(super) fn combine(Fold { op, ty }: Fold, a: &str, b: &str) -> String {
     }
     let op = match op {
         FoldOp::Sum => Binary::Add,
-        FoldOp::Min | FoldOp::MinLoc => Binary::Min,
+        FoldOp::Product => Binary::Mul,
+        FoldOp::Min => Binary::Min,
         FoldOp::Max => Binary::Max,
         FoldOp::And => Binary::And,
         FoldOp::Or => Binary::Or,
         FoldOp::Xor => Binary::Xor,
+        FoldOp::MinLoc | FoldOp::MaxLoc | FoldOp::Segment { .. } | FoldOp::Custom { .. } => {
+            unreachable!("these take several scalars")
+        }
     };
     binary(op, ty, a, b)
 }
 
 /// The type `acc$` with `empty$`, `combine$`, `pack$` and `unpack$`. The templates under `c/` build on these.
-fn accumulator_definition(folds: &[Fold]) -> String {
+fn accumulator_definition(folds: &[Fold], steps: &str) -> String {
     let (mut fields, mut empty, mut pack, mut unpack) = (String::new(), String::new(), String::new(), String::new());
     let mut word = 0;
     for (field, identity) in accumulator_identity(folds).enumerate() {
@@ -64,24 +65,11 @@ fn accumulator_definition(folds: &[Fold]) -> String {
         }
         unpack += &format!(" a.s{field} = {value}({whole});");
     }
-    let (mut steps, mut field) = (String::new(), 0);
-    for &fold in folds {
-        let (a, b) = (format!("a.s{field}"), format!("b.s{field}"));
-        field += 1;
-        if fold.op == FoldOp::MinLoc {
-            let (at_a, at_b) = (format!("a.s{field}"), format!("b.s{field}"));
-            steps +=
-                &format!(" if (({b} < {a}) | (({b} == {a}) & ({at_b} < {at_a}))) {{ {a} = {b}; {at_a} = {at_b}; }}");
-            field += 1;
-        } else {
-            steps += &format!(" {a} = {};", combine(fold, &a, &b));
-        }
-    }
     format!(
         "\n#define WORDS$ {word}\n\
          typedef struct {{{fields} }} acc$;\n\
          PL_FN acc$ empty$(void) {{ acc$ a;{empty} return a; }}\n\
-         PL_FN acc$ combine$(acc$ a, acc$ b) {{{steps} return a; }}\n\
+         PL_FN acc$ combine$(acc$ a, acc$ b) {{\n{steps}  return a;\n}}\n\
          PL_FN void pack$(acc$ a, u32* words) {{{pack} }}\n\
          PL_FN acc$ unpack$(const u32* words) {{ acc$ a;{unpack} return a; }}\n"
     )
@@ -95,12 +83,64 @@ impl Emitter<'_> {
         }
         let id = self.accumulators.len();
         self.accumulators.push(folds.to_vec());
-        self.instantiate(&accumulator_definition(folds), id);
+        let steps = self.combining(folds);
+        self.instantiate(&accumulator_definition(folds, &steps), id);
         self.instantiate(include_str!("c/fold.h"), id);
         id
     }
 
-    /// The same, with the functions that fold it across a block and their shared array `cells`.
+    /// The statements that take the accumulator `b` into `a`.
+    fn combining(&mut self, folds: &[Fold]) -> String {
+        let outer = (take(&mut self.body), take(&mut self.declarations), replace(&mut self.depth, 1));
+        let field_of = |fold: usize| accumulator_identity(&folds[..fold]).count();
+        for (number, &fold) in folds.iter().enumerate() {
+            let field = field_of(number);
+            let [a, b, at_a, at_b] =
+                [("a", 0), ("b", 0), ("a", 1), ("b", 1)].map(|(of, k)| format!("{of}.s{}", field + k));
+            match fold.op {
+                FoldOp::MinLoc | FoldOp::MaxLoc => {
+                    let beats = if fold.op == FoldOp::MinLoc { '<' } else { '>' };
+                    put!(
+                        self,
+                        "if (({b} {beats} {a}) | (({b} == {a}) & ({at_b} < {at_a}))) {{ {a} = {b}; {at_a} = {at_b}; }}"
+                    );
+                }
+                FoldOp::Custom { combiner, .. } => {
+                    let is_part =
+                        |fold: &Fold| matches!(fold.op, FoldOp::Custom { combiner: own, .. } if own == combiner);
+                    if !folds[..number].last().is_some_and(is_part) {
+                        self.run_combiner(combiner, field, field_of(folds.len()) - 1);
+                    }
+                }
+                FoldOp::Segment { folds: covered } => {
+                    let empty = accumulator_identity(&folds[number + 1..][..covered]).zip(field + 1..);
+                    let resets: String =
+                        empty.map(|(empty, field)| format!(" a.s{field} = {};", literal(empty))).collect();
+                    put!(self, "if ({b}) {{ {a} = true;{resets} }}");
+                }
+                _ => put!(self, "{a} = {};", combine(fold, &a, &b)),
+            }
+        }
+        let variables: String = self.declarations.iter().map(|declaration| format!("  {declaration}\n")).collect();
+        let steps = variables + &self.body;
+        (self.body, self.declarations, self.depth) = outer;
+        steps
+    }
+
+    fn run_combiner(&mut self, combiner: usize, first_field: usize, last_field: usize) {
+        let Combiner { earlier, later, body } = self.kernel.combiners[combiner].clone();
+        for (field, (earlier, later)) in (first_field..).zip(earlier.into_iter().zip(later)) {
+            self.define(earlier, &format!("a.s{field}"));
+            self.define(later, &format!("b.s{field}"));
+        }
+        self.in_combiner = true;
+        self.abandonable(&body, Some(format!("a.s{last_field}")), |this, yields| {
+            (first_field..).zip(yields).for_each(|(field, value)| put!(this, "a.s{field} = {};", this.operand(*value)));
+        });
+        self.in_combiner = false;
+    }
+
+    /// As `accumulator_type`, with the functions that fold it across a block and their shared array `cells`.
     pub(super) fn accumulator(&mut self, folds: &[Fold]) -> usize {
         let (id, schedule) = (self.accumulator_type(folds), self.options.schedule);
         self.instantiate(if schedule.shuffles { include_str!("c/shuffled.h") } else { include_str!("c/shared.h") }, id);
@@ -117,7 +157,7 @@ impl Emitter<'_> {
         let types: Vec<Scalar> = accumulator_identity(&self.accumulators[id]).map(|scalar| scalar.ty).collect();
         let fields: Vec<_> = scalars.iter().zip(types).map(|(scalar, ty)| self.operand_as(*scalar, ty)).collect();
         let name = self.fresh_name("item");
-        super::put!(self, "const acc{id} {name} = {{{}}};", fields.join(", "));
+        put!(self, "const acc{id} {name} = {{{}}};", fields.join(", "));
         name
     }
 }

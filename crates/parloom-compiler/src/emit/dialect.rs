@@ -17,12 +17,14 @@ pub struct Features {
     pub doubles: bool,
     /// Atomics on 64 bits.
     pub wide_atomics: bool,
+    /// A thread may wait for a lock, because the one that holds it keeps running.
+    pub locks: bool,
     /// `f32` keeps its subnormals, and there is a way to round each operation on it correctly.
     pub exact_singles: bool,
 }
 
 impl Features {
-    pub const ALL: Self = Self { doubles: true, wide_atomics: true, exact_singles: true };
+    pub const ALL: Self = Self { doubles: true, wide_atomics: true, locks: true, exact_singles: true };
 }
 
 impl Dialect {
@@ -48,6 +50,7 @@ impl Dialect {
     /// The function that makes `op` one instruction, where there is one.
     pub(super) fn native_atomic(self, op: AtomicOp, ty: Scalar) -> Option<String> {
         let (camel_case, opencl) = match op {
+            _ if ty.size() < 4 => return None,
             // HIP's plain `atomicAdd` of a float is a loop, in case the memory is the host's. Arrays never are.
             AtomicOp::Add if ty.is_float() && self == Self::Hip => return Some("unsafeAtomicAdd".into()),
             AtomicOp::Add if !(ty.is_float() && self == Self::OpenCl) => ("Add", "add"),
@@ -58,7 +61,7 @@ impl Dialect {
             AtomicOp::And => ("And", "and"),
             AtomicOp::Or => ("Or", "or"),
             AtomicOp::Xor => ("Xor", "xor"),
-            AtomicOp::Add | AtomicOp::Load | AtomicOp::Store | AtomicOp::Sub => return None,
+            AtomicOp::Add | AtomicOp::Load | AtomicOp::Store | AtomicOp::Sub | AtomicOp::Mul => return None,
         };
         Some(match self {
             Self::Cuda | Self::Hip => format!("atomic{camel_case}"),

@@ -180,7 +180,13 @@ impl Emitter<'_> {
             }
             Op::GetLocal { local, index } => self.local(local, index),
             Op::Load(ref access) => self.element(access, ty),
-            Op::Token { .. } => "pl_block() * PL_BLOCK + pl_thread()".into(),
+            Op::Token { holder, .. } => self.token(holder),
+            Op::Own(value) => self.operand(value),
+            Op::Shuffle { value, lane } => {
+                let (value, lane) = (self.operand(value), self.operand_as(lane, Scalar::U32));
+                self.shuffle(&value, ty, &lane)
+            }
+            Op::Ballot(vote) => self.ballot(vote),
         }
     }
 
@@ -199,6 +205,9 @@ impl Emitter<'_> {
             }
             // The low half of these results depends on the low halves alone.
             Binary::Add | Binary::Sub | Binary::Mul | Binary::And | Binary::Or | Binary::Xor if narrow => Scalar::I32,
+            Binary::Div if own.is_float() && matches!(b, Operand::Value(_)) => {
+                return format!("{} / pl_divisor({}, {})", self.operand(a), c_type(own), self.operand(b));
+            }
             Binary::Div | Binary::Rem if !own.is_signed() && self.common_type(a, b) == Scalar::I32 => Scalar::U32,
             Binary::Div | Binary::Rem if narrow => self.common_type(a, b),
             Binary::Min | Binary::Max => self.common_type(a, b),

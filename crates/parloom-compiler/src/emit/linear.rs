@@ -38,7 +38,11 @@ impl Emitter<'_> {
     pub(super) fn record_linear(&mut self, value: ValueId, op: &Op) {
         // The interior and the edge define the same values, and what held in one need not in the other.
         self.linears.remove(&value);
-        let Op::Binary(op, a, b) = *op else { return };
+        let (op, a, b) = match *op {
+            Op::Binary(op, a, b) => (op, a, b),
+            Op::Cast(a) => (Binary::Add, a, Operand::usize(0)),
+            _ => return,
+        };
         if ![Operand::Value(value), a, b].into_iter().all(|operand| self.is_narrow(operand)) {
             return;
         }

@@ -1,9 +1,10 @@
 //! The loops that lay a kernel's iterations over the grid, one for each [`Mapping`].
 
 use super::expression::{c_type, wrapping_type};
-use super::{Emitter, InteriorPath, Memory, Number, Parameter, put};
+use super::total::Channels;
+use super::{Emitter, InteriorPath, Memory, Number, put};
 use crate::analysis::interior;
-use crate::ir::{Binary, Block, Fold, Op, Operand, Pattern, Stmt, ValueId};
+use crate::ir::{Binary, Block, Fold, Op, Operand, Pattern, ScanHalf, Stmt, ValueId};
 use crate::passes;
 use crate::scalar::Scalar;
 use crate::schedule::Mapping;
@@ -13,22 +14,21 @@ const HOT_UNROLL_BUDGET: usize = 16_384;
 
 impl Emitter<'_> {
     pub(super) fn kernel_body(&mut self) {
+        if let Pattern::Scan(..) = self.kernel.pattern {
+            self.finishing_phase();
+        }
         self.begin_gathering();
-        let (body, pattern) = (self.kernel.body.clone(), self.kernel.pattern.clone());
-        let one_launch = self.options.schedule.one_launch;
-        match (self.options.schedule.mapping, &pattern) {
-            (Mapping::Strided { unroll }, Pattern::Reduce(folds)) if !one_launch => {
-                return self.reduce_in_phases(&body, folds, unroll);
-            }
-            (Mapping::Scan { items }, _) if !one_launch => self.scan_in_phases(&body, &pattern, items),
-            (Mapping::Strided { unroll }, Pattern::Reduce(folds)) => return self.reduce(&body, folds, unroll),
-            (Mapping::Scan { items }, _) => self.scan(&body, &pattern, items),
-            (Mapping::Strided { unroll }, _) => self.strided(unroll, |this| this.iteration(&body)),
-            (Mapping::OrderedReduce { unroll }, _) => return self.ordered_reduce(&body, unroll),
-            (Mapping::OrderedScan { items }, _) => self.ordered_scan(&body, &pattern, items),
-            (Mapping::Direct, _) => self.direct(&body),
-            (Mapping::Tiled { width, rows }, _) => self.tiled(&body, width, rows),
-            (Mapping::Teams { spill }, _) => self.teams(spill),
+        let (body, pattern, schedule) = (self.kernel.body.clone(), self.kernel.pattern.clone(), self.options.schedule);
+        match (&pattern, schedule.mapping) {
+            (Pattern::Reduce(folds), _) if schedule.mode().fixes_order_of(folds) => return self.ordered_reduce(&body),
+            (Pattern::Reduce(folds), _) if schedule.one_launch => return self.reduce(&body, folds),
+            (Pattern::Reduce(folds), _) => return self.reduce_in_phases(&body, folds),
+            (Pattern::Scan(_, half), Mapping::OrderedScan { items }) => self.ordered_scan(&body, half, items),
+            (Pattern::Scan(_, half), Mapping::Scan { items }) if schedule.one_launch => self.scan(&body, half, items),
+            (Pattern::Scan(_, half), Mapping::Scan { items }) => self.scan_in_phases(&body, half, items),
+            (_, Mapping::Direct) => self.direct(&body),
+            (_, Mapping::Tiled { width, rows }) => self.tiled(&body, width, rows),
+            _ => self.bounded(&body, |_, _| {}),
         }
         self.end_gathering();
     }
@@ -76,61 +76,58 @@ impl Emitter<'_> {
         let (ty, count) = self.position_type_and_count();
         put!(self, "const {} position = pl_block() * PL_BLOCK + pl_thread();", c_type(ty));
         put!(self, "if (position < {count}) {{");
-        self.iteration(body);
+        self.iteration(body, |_, _| {});
         put!(self, "}}");
     }
 
-    fn iteration(&mut self, body: &Block) {
+    /// Runs the iteration at `position`, on a thread or a team. One thread then runs `finish`.
+    pub(super) fn iteration(&mut self, body: &Block, finish: impl FnOnce(&mut Self, &[Operand])) {
+        if self.team_layout().is_some() {
+            return self.team(body, finish);
+        }
         self.define_indices();
-        self.abandonable(body, None, |_, _| {});
+        self.abandonable(body, None, finish);
     }
 
-    /// Folds the iteration at `position` into the variable `total`.
-    pub(super) fn fold_iteration(&mut self, body: &Block, id: usize) {
-        self.define_indices();
-        self.abandonable(body, None, |this, yields| {
-            put!(this, "total = combine{id}(total, {});", this.accumulator_of(id, yields))
-        });
+    /// Folds what an iteration yields into the variable `total`.
+    pub(super) fn add_to_total(id: usize) -> impl FnOnce(&mut Self, &[Operand]) {
+        move |this, yields| put!(this, "total = combine{id}(total, {});", this.accumulator_of(id, yields))
     }
 
-    pub(super) fn strided(&mut self, unroll: u32, iteration: impl FnOnce(&mut Self)) {
+    /// A grid of bounded size steps through the iterations.
+    pub(super) fn bounded(&mut self, body: &Block, finish: impl FnOnce(&mut Self, &[Operand])) {
+        let Mapping::Strided { unroll } = self.options.schedule.mapping else { return self.teams(body, finish) };
         let (ty, count) = self.position_type_and_count();
         let ty = c_type(ty);
         put!(self, "const {ty} grid = pl_blocks() * PL_BLOCK;");
-        put!(self, "#pragma unroll {unroll}");
-        put!(
-            self,
-            "for ({ty} position = pl_block() * PL_BLOCK + pl_thread(); position < {count}; position += grid) {{"
-        );
-        iteration(self);
-        put!(self, "}}");
+        self.in_turns(|this| {
+            put!(this, "#pragma unroll {unroll}");
+            put!(
+                this,
+                "for ({ty} position = pl_block() * PL_BLOCK + pl_thread(); position < {count}; position += grid) {{"
+            );
+            this.iteration(body, finish);
+            put!(this, "}}");
+        });
     }
 
-    /// The arguments through which blocks pass partial results to each other, and the total to the host.
-    fn channels(&mut self) -> String {
-        let (slots, mailbox) = (self.memory(Memory::Slots), self.memory(Memory::Mailbox));
-        self.declare("PL_DECLARE_SHARED u32 ticket;".into());
-        format!("{slots}, {mailbox}, {}", self.parameter(Parameter::Epoch, "u32"))
-    }
-
-    fn reduce(&mut self, body: &Block, folds: &[Fold], unroll: u32) {
+    fn reduce(&mut self, body: &Block, folds: &[Fold]) {
         let id = self.accumulator(folds);
         self.instantiate(include_str!("c/reduce.h"), id);
         put!(self, "acc{id} total = empty{id}();");
-        self.strided(unroll, |this| this.fold_iteration(body, id));
+        self.bounded(body, Self::add_to_total(id));
         self.end_gathering();
-        put!(
-            self,
-            "finish_reduction{id}(total, cells{id}, &ticket, {}, {});",
-            self.memory(Memory::Control),
-            self.channels()
-        );
+        let (Channels { slots, mailbox, epoch }, control) = (self.channels(id), self.memory(Memory::Control));
+        self.declare("PL_DECLARE_SHARED u32 ticket;".into());
+        put!(self, "if (finish_reduction{id}(total, cells{id}, &ticket, {control}, {slots}, {mailbox}, {epoch})) {{");
+        self.finish_with_total(id);
+        put!(self, "}}");
     }
 
     /// Each warp takes `items` runs of consecutive iterations, so that its loads and stores are contiguous.
-    fn scan(&mut self, body: &Block, pattern: &Pattern, items: u32) {
-        let folds = self.launch.kernel.folds();
-        let (id, channels, (ty, count)) = (self.accumulator(folds), self.channels(), self.position_type_and_count());
+    fn scan(&mut self, body: &Block, half: &ScanHalf, items: u32) {
+        let id = self.accumulator(self.launch.kernel.folds());
+        let (Channels { slots, mailbox, epoch }, (ty, count)) = (self.channels(id), self.position_type_and_count());
         self.instantiate(include_str!("c/scan.h"), id);
         let ty = c_type(ty);
         let each_item = |this: &mut Self| {
@@ -157,13 +154,13 @@ impl Emitter<'_> {
         put!(self, "earlier[item] = combine{id}(total, warp_scan{id}(combine{id}(empty{id}(), own[item]), &run));");
         put!(self, "total = combine{id}(total, run);");
         put!(self, "}}");
-        put!(self, "const acc{id} offset = warp_offset{id}(total, tile, cells{id}, {channels});");
+        put!(self, "const acc{id} offset = warp_offset{id}(total, tile, cells{id}, {slots}, {mailbox}, {epoch});");
 
         each_item(self);
         put!(self, "if (produced[item]) {{");
         self.define_indices();
         put!(self, "const acc{id} before = combine{id}(offset, earlier[item]);");
-        self.consume(pattern, "own[item]");
+        self.consume(half, "before", "own[item]", None);
         put!(self, "}}");
         put!(self, "}}");
     }
@@ -185,14 +182,13 @@ impl Emitter<'_> {
         });
     }
 
-    /// A scan's second half, given the accumulators `before` and `own_item`.
-    pub(super) fn consume(&mut self, pattern: &Pattern, own_item: &str) {
-        let Pattern::Scan { before, own, consume, .. } = pattern else { unreachable!("only scans are mapped so") };
-        for (field, (before, own)) in before.iter().zip(own).enumerate() {
-            self.define(*before, &format!("before.s{field}"));
-            self.define(*own, &format!("{own_item}.s{field}"));
+    /// A scan's second half, given the names of two accumulators.
+    pub(super) fn consume(&mut self, half: &ScanHalf, before: &str, own: &str, failed: Option<String>) {
+        for (field, values) in half.before.iter().zip(&half.own).enumerate() {
+            self.define(*values.0, &format!("{before}.s{field}"));
+            self.define(*values.1, &format!("{own}.s{field}"));
         }
-        self.abandonable(consume, None, |_, _| {});
+        self.abandonable(&half.consume, failed, |_, _| {});
     }
 
     /// Defines `step0`, `step1` and so on. A step before the start of its axis wraps, and so lies past the end.
@@ -243,7 +239,8 @@ impl Emitter<'_> {
         let first = self.kernel.axes[0];
         let (fast, indices) =
             passes::jam(&fast, first.index, rows as usize, self.launch.usage, &mut self.kernel.tables, &mut self.facts);
-        let tests = interior.steps.iter().enumerate().map(|(axis, steps)| {
+        let tests = (0..interior.steps.len()).map(|axis| {
+            let steps = &interior.steps[self.options.schedule.order.axis(axis)];
             let reach = if axis == 0 { rows } else { 1 };
             format!("(i64)step{axis} >= {} && step{axis} + {reach} <= {}", steps.start, steps.end)
         });

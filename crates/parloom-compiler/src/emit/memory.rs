@@ -2,9 +2,8 @@
 
 use super::expression::c_type;
 use super::{Emitter, Parameter};
-use crate::ir::{Access, LocalId, Operand, ViewId, ViewKind};
+use crate::ir::{Access, LocalId, Operand, Stmt, ViewId, ViewKind};
 use crate::scalar::Scalar;
-use crate::schedule::Mapping;
 use crate::syntax::Type;
 
 /// How memory holds a scalar. A `bool` is one byte in Rust, and of no fixed size in C.
@@ -15,12 +14,7 @@ pub(super) const fn stored_type(ty: Scalar) -> &'static str {
 impl Emitter<'_> {
     /// The qualifier of pointers into the view.
     pub(super) fn address_space(&self, view: ViewId) -> &'static str {
-        let scratch = self.kernel.tables.views[view.0].kind == ViewKind::Scratch;
-        if scratch && self.options.schedule.mapping == (Mapping::Teams { spill: false }) {
-            "PL_SHARED"
-        } else {
-            "PL_GLOBAL"
-        }
+        if self.on_chip.contains(&view) { "PL_SHARED" } else { "PL_GLOBAL" }
     }
 
     /// What a pointer to the view's elements points at. Fields of a struct are found by their offsets.
@@ -40,11 +34,16 @@ impl Emitter<'_> {
     pub(super) fn base(&mut self, view: ViewId) -> String {
         let kind = self.kernel.tables.views[view.0].kind;
         let written = self.launch.usage.views[view.0].written;
-        // Rust's borrows keep plain views apart. But a team's lanes pass elements to each other across barriers.
+        // Rust's borrows keep plain views apart. But elements pass between the lanes of a team, between the threads that
+        // take turns with a token, and to the thread that takes the total.
+        let touches = |statement: &Stmt| statement.access().is_some_and(|access| access.view == view);
+        let passed_on = self.kernel.team_size.is_some()
+            || self.options.schedule.tokens_in_turns.is_some()
+            || self.kernel.finish.as_ref().is_some_and(|finish| finish.body.contains(touches));
         let (constant, restrict) = match kind {
             ViewKind::Scratch => return format!("scratch{}", view.0),
             ViewKind::Plain | ViewKind::Validated { .. } if !written => ("const ", " PL_RESTRICT"),
-            ViewKind::Plain if self.kernel.team_size.is_none() => ("", " PL_RESTRICT"),
+            ViewKind::Plain if !passed_on => ("", " PL_RESTRICT"),
             ViewKind::Plain | ViewKind::Validated { .. } | ViewKind::Atomic { .. } | ViewKind::Unsafe => ("", ""),
         };
         let declaration = format!("{constant}PL_GLOBAL {}*{restrict}", self.element_type(view));

@@ -4,7 +4,9 @@
 
 mod atomic;
 mod collective;
+mod crew;
 mod dialect;
+mod exchange;
 mod expression;
 mod linear;
 mod mapping;
@@ -13,22 +15,27 @@ mod message;
 mod ordered;
 mod parameter;
 mod phases;
+mod region;
 mod rewrites;
 mod statement;
 mod team;
+mod token;
+mod total;
 
 use std::collections::HashMap;
 use std::fmt::Write;
 
-pub use collective::{accumulator_words, unpack_accumulator};
+pub use collective::unpack_accumulator;
 pub use dialect::{Dialect, Features};
 pub use message::{FAULT_WORDS, LOG_WORDS};
 pub use parameter::{Memory, Number, Parameter};
 pub use rewrites::{InteriorPath, Rewrites};
 
+pub use crate::ir::accumulator_words;
+
 use crate::analysis::Facts;
 use crate::ir::{Block, Fold, Kernel, Label, Operand, Stmt, ValueId, ViewId};
-use crate::schedule::{Launch, Rounding, Schedule};
+use crate::schedule::{Crew, Launch, Rounding, Schedule};
 
 /// Appends a formatted line to the kernel's body.
 macro_rules! put {
@@ -88,11 +95,17 @@ struct Emitter<'a> {
     body: String,
     depth: usize,
     abandon: Abandon,
+    /// A combiner's failures only set the flag.
+    in_combiner: bool,
+    /// Who runs the code in hand, and how many regions enclose it.
+    crew: Crew,
+    region_depth: usize,
+    on_chip: Vec<ViewId>,
     labels: HashMap<Label, String>,
     names: usize,
     /// How many statements unrolling a loop may grow to.
     unroll_budget: usize,
-    wide_atomics: bool,
+    needs: Features,
     /// The counters of the loops that are unrolled.
     unrolled: Vec<Operand>,
     linears: HashMap<ValueId, linear::Linear>,
@@ -100,7 +113,7 @@ struct Emitter<'a> {
 
 /// Generates the code for every launch with the same facts and schedule, and if specialised the same structural inputs.
 pub fn generate(launch: Launch<'_>, options: &Options<'_>) -> Source {
-    let (kernel, rewrites) = rewrites::rewrite(launch, options.schedule.rounding);
+    let (kernel, rewrites) = rewrites::rewrite(launch, options.schedule);
     let can_fail = kernel.blocks().any(Block::can_fail);
     let mut emitter = Emitter {
         launch,
@@ -116,10 +129,19 @@ pub fn generate(launch: Launch<'_>, options: &Options<'_>) -> Source {
         body: String::new(),
         depth: 1,
         abandon: Abandon { label: String::new(), flag: None },
+        in_combiner: false,
+        crew: Crew::Group(1),
+        region_depth: 0,
+        on_chip: Vec::new(),
         labels: HashMap::new(),
         names: 0,
         unroll_budget: 0,
-        wide_atomics: false,
+        needs: Features {
+            doubles: launch.kernel.uses_doubles(),
+            wide_atomics: false,
+            locks: false,
+            exact_singles: options.schedule.rounding != Rounding::Fused && launch.usage.floats.singles,
+        },
         unrolled: Vec::new(),
         linears: HashMap::new(),
     };
@@ -136,11 +158,6 @@ impl Emitter<'_> {
         let mut code = format!("PL_KERNEL {entry}({}) {{\n", declared.join(", "));
         self.declarations.iter().for_each(|declaration| code += &format!("  {declaration}\n"));
         code += &self.body;
-        let needs = Features {
-            doubles: self.launch.kernel.uses_doubles(),
-            wide_atomics: self.wide_atomics,
-            exact_singles: self.options.schedule.rounding != Rounding::Fused && self.launch.usage.floats.singles,
-        };
 
         let Schedule { block, warp, shuffles, .. } = self.options.schedule;
         let mut text =
@@ -149,7 +166,7 @@ impl Emitter<'_> {
         text.extend([include_str!("c/common.h"), &self.helpers.concat(), "\n"]);
         let kernel_start = text.len();
         text.extend([&code, "}\n"]);
-        Source { text, kernel_start, entry, parameters, can_fail, needs, rewrites: self.rewrites }
+        Source { text, kernel_start, entry, parameters, can_fail, needs: self.needs, rewrites: self.rewrites }
     }
 
     /// Braces at the ends of a line set the indentation.

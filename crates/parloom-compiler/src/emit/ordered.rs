@@ -3,51 +3,74 @@
 //! `block_fold` is pairwise over the threads at any warp width, so a block whose size is a power of two is a subtree.
 
 use super::expression::c_type;
+use super::total::Channels;
 use super::{Emitter, Memory, Number, Parameter, put};
-use crate::ir::{Block, Pattern};
+use crate::ir::{Block, ScanHalf};
 use crate::reproducible::LANES;
 use crate::scalar::Scalar;
-use crate::schedule::EARLIER_CELLS;
+use crate::schedule::{EARLIER_CELLS, Mapping};
 
 impl Emitter<'_> {
-    /// A thread folds one lane of a tile, and a block's threads make a *group*, whose total has a slot.
-    pub(super) fn ordered_reduce(&mut self, body: &Block, unroll: u32) {
-        let id = self.accumulator(self.launch.kernel.folds());
+    /// A thread folds one lane of a tile, and a block's threads make a *group*, whose total has a slot. A team folds one
+    /// lane too, but is a group by itself.
+    pub(super) fn ordered_reduce(&mut self, body: &Block) {
+        let (id, schedule) = (self.accumulator(self.launch.kernel.folds()), self.options.schedule);
         self.instantiate(include_str!("c/ordered_reduce.h"), id);
-        let (position, count) = self.position_type_and_count();
-        let (groups, tile_len) = (self.number(Number::Groups, Scalar::U32), self.number(Number::TileLen, position));
-        let (slots, mailbox, epoch) = self.ordered_channels();
-        let (ty, one_launch) = (c_type(position), self.options.schedule.one_launch);
-        let post = format!("post_pairwise{id}({slots}, {groups}, cells{id}, {mailbox}, {epoch});");
-        if !one_launch {
-            self.middle_phase(&post);
+        let (groups, Channels { slots, mailbox, epoch }) =
+            (self.number(Number::Groups, Scalar::U32), self.channels(id));
+        let post = |this: &mut Self| {
+            put!(this, "post_pairwise{id}({slots}, {groups}, cells{id}, {mailbox}, {epoch});");
+            this.finish_with_total(id);
+        };
+        if !schedule.one_launch {
+            self.only_in_phase(1, post);
         }
-        put!(self, "for (u32 group = pl_block(); group < {groups}; group += pl_blocks()) {{");
-        put!(self, "const u32 lane = group * PL_BLOCK + pl_thread();");
-        put!(self, "const {ty} start = ({ty})(lane / {LANES}) * {tile_len};");
-        put!(self, "const {ty} end = start + {tile_len} < {count} ? start + {tile_len} : {count};");
-        put!(self, "acc{id} total = empty{id}();");
-        put!(self, "#pragma unroll {unroll}");
-        put!(self, "for ({ty} position = start + lane % {LANES}; position < end; position += {LANES}) {{");
-        self.fold_iteration(body, id);
+        if let Some(layout) = self.team_layout() {
+            let [_, first, step] = self.team_numbers();
+            put!(self, "for (u32 group = {first}; group < {groups}; group += {step}) {{");
+            put!(self, "acc{id} total = empty{id}();");
+            self.fold_lane(body, id, "group", 1);
+            put!(self, "if (pl_thread() % {} == 0) {{", schedule.size_of(layout.crew));
+        } else {
+            let unroll = if let Mapping::OrderedReduce { unroll } = schedule.mapping { unroll } else { 1 };
+            put!(self, "for (u32 group = pl_block(); group < {groups}; group += pl_blocks()) {{");
+            put!(self, "acc{id} total = empty{id}();");
+            self.in_turns(|this| this.fold_lane(body, id, "(group * PL_BLOCK + pl_thread())", unroll));
+            put!(self, "total = block_fold{id}(total, cells{id});");
+            put!(self, "if (pl_thread() == 0) {{");
+        }
+        put!(self, "publish{id}({slots} + group * WORDS{id}, total, {epoch});");
         put!(self, "}}");
-        put!(self, "total = block_fold{id}(total, cells{id});");
-        put!(self, "if (pl_thread() == 0) publish{id}({slots} + group * WORDS{id}, total, {epoch});");
         put!(self, "}}");
         self.end_gathering();
-        if one_launch {
+        if schedule.one_launch {
             self.declare("PL_DECLARE_SHARED u32 ticket;".into());
-            put!(self, "if (pl_finishes_last(&ticket, {})) {post}", self.memory(Memory::Control));
+            // The first thread takes the ticket for all the block's teams.
+            put!(self, "pl_barrier();");
+            put!(self, "if (pl_finishes_last(&ticket, {})) {{", self.memory(Memory::Control));
+            post(self);
+            put!(self, "}}");
         }
     }
 
+    fn fold_lane(&mut self, body: &Block, id: usize, lane: &str, unroll: u32) {
+        let (position, count) = self.position_type_and_count();
+        let (ty, tile_len) = (c_type(position), self.number(Number::TileLen, position));
+        put!(self, "const {ty} start = ({ty})({lane} / {LANES}) * {tile_len};");
+        put!(self, "const {ty} end = start + {tile_len} < {count} ? start + {tile_len} : {count};");
+        put!(self, "#pragma unroll {unroll}");
+        put!(self, "for ({ty} position = start + {lane} % {LANES}; position < end; position += {LANES}) {{");
+        self.iteration(body, Self::add_to_total(id));
+        put!(self, "}}");
+    }
+
     /// Threads evaluate a tile side by side, so that their accesses are contiguous, and scan it in shared memory.
-    pub(super) fn ordered_scan(&mut self, body: &Block, pattern: &Pattern, items: u32) {
+    pub(super) fn ordered_scan(&mut self, body: &Block, half: &ScanHalf, items: u32) {
         let (schedule, id) = (self.options.schedule, self.accumulator_type(self.launch.kernel.folds()));
         self.need_helper(format!("\n#define PL_ITEMS {items}\n#define PL_RUN {}\n", schedule.run_cells()));
         self.instantiate(include_str!("c/ordered_scan.h"), id);
         self.declare(format!("PL_DECLARE_SHARED acc{id} tree[PL_BLOCK * PL_RUN], earlier[{EARLIER_CELLS}];"));
-        let ((ty, count), (slots, mailbox, epoch)) = (self.position_type_and_count(), self.ordered_channels());
+        let ((ty, count), Channels { slots, mailbox, epoch }) = (self.position_type_and_count(), self.channels(id));
         let ty = c_type(ty);
         let each_item = |this: &mut Self| {
             put!(this, "#pragma unroll");
@@ -60,7 +83,7 @@ impl Emitter<'_> {
         if phases.is_some() {
             self.instantiate(include_str!("c/kept.h"), id);
             let tiles = self.parameter(Parameter::Blocks, "u32");
-            self.middle_phase(&format!("sweep_slots{id}({slots}, {tiles}, {epoch});"));
+            self.only_in_phase(1, |this| put!(this, "sweep_slots{id}({slots}, {tiles}, {epoch});"));
             // The host waits for a total even then.
             let post_anything =
                 format!("if (pl_block() == 0 && pl_thread() == 0) publish{id}({mailbox}, empty{id}(), {epoch}); ");
@@ -112,34 +135,9 @@ impl Emitter<'_> {
         put!(self, "if (position == {count} - 1) publish{id}({mailbox}, combine{id}(before, own[item]), {epoch});");
         put!(self, "if (produced[item]) {{");
         self.define_indices();
-        self.consume(pattern, "own[item]");
+        self.consume(half, "before", "own[item]", None);
         put!(self, "}}");
         put!(self, "}}");
         put!(self, "}}");
-    }
-
-    /// Folds a team's one tile into `total`. `fold_lane` emits the loop over the steps of the lane that it is given.
-    pub(super) fn ordered_team_reduce(&mut self, id: usize, total: &str, fold_lane: impl FnOnce(&mut Self, &str)) {
-        // A team with fewer threads than there are lanes takes them in parts, each of which is a subtree.
-        let width = LANES.min(1 << self.options.schedule.block.ilog2());
-        let (parts, name) = (LANES / width, self.fresh_name("parts"));
-        put!(self, "acc{id} {name}[{parts}];");
-        put!(self, "for (u32 part = 0; part < {parts}; ++part) {{");
-        put!(self, "{total} = empty{id}();");
-        put!(self, "if (pl_thread() < {width}) {{");
-        fold_lane(self, &format!("part * {width} + pl_thread()"));
-        put!(self, "}}");
-        put!(self, "{name}[part] = block_fold{id}({total}, cells{id});");
-        put!(self, "}}");
-        for half in (0..parts.ilog2()).map(|level| 1 << level) {
-            for left in (0..parts as usize).step_by(2 * half) {
-                put!(self, "{name}[{left}] = combine{id}({name}[{left}], {name}[{}]);", left + half);
-            }
-        }
-        put!(self, "{total} = {name}[0];");
-    }
-
-    fn ordered_channels(&mut self) -> (String, String, String) {
-        (self.memory(Memory::Slots), self.memory(Memory::Mailbox), self.parameter(Parameter::Epoch, "u32"))
     }
 }

@@ -75,7 +75,9 @@ pub enum Number {
     TileLen,
     Groups,
     CopyBytes,
-    ScratchBytes,
+    /// One team's scratch on chip, and in global memory.
+    NearBytes,
+    FarBytes,
 }
 
 impl Number {
@@ -94,7 +96,8 @@ impl Number {
             Self::TileLen => tile_len(launch.count()),
             Self::Groups => launch.groups(schedule),
             Self::CopyBytes => launch.copy_bytes(),
-            Self::ScratchBytes => launch.quantities.scratch_bytes,
+            Self::NearBytes => launch.scratch_bytes(schedule).0,
+            Self::FarBytes => launch.scratch_bytes(schedule).1,
         }
     }
 }

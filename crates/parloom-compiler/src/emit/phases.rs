@@ -4,31 +4,14 @@
 //! a scan's blocks then finish. Only the ends of launches order anything.
 
 use super::expression::c_type;
+use super::total::Channels;
 use super::{Emitter, Memory, Parameter, put};
-use crate::ir::{Block, Fold, Pattern};
-
-/// The names of what the phases share.
-struct Channels {
-    phase: String,
-    blocks: String,
-    slots: String,
-    mailbox: String,
-    epoch: String,
-}
+use crate::ir::{Block, Fold, ScanHalf};
 
 impl Emitter<'_> {
-    fn phase_channels(&mut self) -> Channels {
-        let [phase, blocks, epoch] =
-            [Parameter::Phase, Parameter::Blocks, Parameter::Epoch].map(|p| self.parameter(p, "u32"));
-        Channels { phase, blocks, epoch, slots: self.memory(Memory::Slots), mailbox: self.memory(Memory::Mailbox) }
-    }
-
-    /// The phase in which one block runs `statement` and nothing else.
-    pub(super) fn middle_phase(&mut self, statement: &str) {
-        put!(self, "if ({} == 1) {{", self.parameter(Parameter::Phase, "u32"));
-        put!(self, "{statement}");
-        put!(self, "return;");
-        put!(self, "}}");
+    /// The names of the phase, and of the number of blocks in the first.
+    fn phase_and_blocks(&mut self) -> [String; 2] {
+        [Parameter::Phase, Parameter::Blocks].map(|parameter| self.parameter(parameter, "u32"))
     }
 
     /// Some value of the scan was never made, and an invented one could keep the second half in a loop for ever.
@@ -40,12 +23,12 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn reduce_in_phases(&mut self, body: &Block, folds: &[Fold], unroll: u32) {
+    pub(super) fn reduce_in_phases(&mut self, body: &Block, folds: &[Fold]) {
         let id = self.accumulator(folds);
-        let Channels { phase, blocks, slots, mailbox, epoch } = self.phase_channels();
+        let ([phase, blocks], Channels { slots, mailbox, epoch }) = (self.phase_and_blocks(), self.channels(id));
         put!(self, "acc{id} total = empty{id}();");
         put!(self, "if ({phase} == 0) {{");
-        self.strided(unroll, |this| this.fold_iteration(body, id));
+        self.bounded(body, Self::add_to_total(id));
         put!(self, "}} else {{");
         put!(self, "total = fold_slots{id}({slots}, {blocks});");
         put!(self, "}}");
@@ -55,17 +38,20 @@ impl Emitter<'_> {
             self,
             "if (pl_thread() == 0) publish{id}(pl_blocks() == 1 ? {mailbox} : {slots} + pl_block() * WORDS{id}, total, {epoch});"
         );
+        put!(self, "if (pl_blocks() == 1) {{");
+        self.finish_with_total(id);
+        put!(self, "}}");
     }
 
     /// The first half of each iteration runs once, so its value waits in memory for the second.
-    pub(super) fn scan_in_phases(&mut self, body: &Block, pattern: &Pattern, items: u32) {
+    pub(super) fn scan_in_phases(&mut self, body: &Block, half: &ScanHalf, items: u32) {
         let id = self.accumulator(self.launch.kernel.folds());
-        let Channels { phase, blocks, slots, mailbox, epoch } = self.phase_channels();
+        let ([phase, blocks], Channels { slots, mailbox, epoch }) = (self.phase_and_blocks(), self.channels(id));
         let ((ty, count), kept) = (self.position_type_and_count(), self.memory(Memory::Spill));
         let ty = c_type(ty);
         self.instantiate(include_str!("c/kept.h"), id);
         self.instantiate(include_str!("c/phases.h"), id);
-        self.middle_phase(&format!("scan_slots{id}({slots}, {blocks}, cells{id}, {mailbox}, {epoch});"));
+        self.only_in_phase(1, |this| put!(this, "scan_slots{id}({slots}, {blocks}, cells{id}, {mailbox}, {epoch});"));
         self.skip_last_phase_after_failure(body, "");
         put!(self, "acc{id} total = empty{id}();");
         put!(self, "if ({phase} == 2) receive{id}({slots} + (u64)pl_block() * WORDS{id}, &total, {epoch});");
@@ -86,7 +72,7 @@ impl Emitter<'_> {
         put!(self, "total = combine{id}(total, run);");
         put!(self, "if (position < {count} && {phase} == 2) {{");
         self.define_indices();
-        self.consume(pattern, "own");
+        self.consume(half, "before", "own", None);
         put!(self, "}}");
         put!(self, "}}");
         put!(

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use crate::ir::{Kernel, Stmt};
+use crate::ir::{Block, Kernel, Stmt, Tables};
 use crate::passes;
-use crate::schedule::{Launch, Rounding};
+use crate::schedule::{Launch, Mapping, Rounding, Schedule};
 
 #[derive(Clone, Debug, Default)]
 pub struct Rewrites {
@@ -25,11 +25,11 @@ pub struct InteriorPath {
     pub rows: u32,
 }
 
-pub(super) fn rewrite(launch: Launch<'_>, rounding: Rounding) -> (Kernel, Rewrites) {
+pub(super) fn rewrite(launch: Launch<'_>, schedule: Schedule) -> (Kernel, Rewrites) {
     let (mut kernel, mut rewrites) = (launch.kernel.clone(), Rewrites::default());
     let mut tables = std::mem::take(&mut kernel.tables);
     for block in kernel.blocks_mut() {
-        match rounding {
+        match schedule.rounding {
             Rounding::Fused => rewrites.fused_multiply_adds += passes::fuse_multiply_adds(block, &mut tables),
             Rounding::Exact => {}
             Rounding::Widened => rewrites.widened_divisions += passes::widen_divisions(block, &mut tables),
@@ -37,10 +37,27 @@ pub(super) fn rewrite(launch: Launch<'_>, rounding: Rounding) -> (Kernel, Rewrit
         passes::remove_proven_checks(block, &launch.facts.proven);
         passes::sweep(block);
     }
-    kernel.tables = tables;
-    if kernel.team_size.is_some() {
-        passes::insert_barriers(&mut kernel.body);
+    kernel.axes = (0..kernel.axes.len()).map(|level| kernel.axes[schedule.order.axis(level)]).collect();
+    if let Mapping::Teams(layout) = schedule.mapping {
+        if layout.vector > 1 {
+            prepare_for_vector_lanes(&mut kernel.body, &mut tables);
+        }
+        passes::insert_barriers(&mut kernel.body, false);
         kernel.walk(|statement| rewrites.barriers += usize::from(matches!(statement, Stmt::Barrier)));
     }
-    (kernel, rewrites)
+    (Kernel { tables, ..kernel }, rewrites)
+}
+
+/// Makes the outermost regions that hold others fit for several lanes to run each iteration.
+fn prepare_for_vector_lanes(block: &mut Block, tables: &mut Tables) {
+    for statement in &mut block.statements {
+        match statement {
+            Stmt::Region(region) if region.shares_further() => {
+                passes::elect_one_lane(&mut region.body, tables);
+                passes::insert_barriers(&mut region.body, true);
+            }
+            Stmt::Region(_) => {}
+            _ => statement.blocks_mut().into_iter().for_each(|inner| prepare_for_vector_lanes(inner, tables)),
+        }
+    }
 }

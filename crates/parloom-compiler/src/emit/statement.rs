@@ -38,6 +38,11 @@ impl Emitter<'_> {
         put!(self, "const {} v{} = {expression};", c_type(self.held_as(Operand::Value(value))), value.0);
     }
 
+    /// For a value that is assigned further in.
+    pub(super) fn declare_variable(&mut self, value: ValueId) {
+        put!(self, "{} v{};", c_type(self.held_as(Operand::Value(value))), value.0);
+    }
+
     pub(super) fn statement(&mut self, statement: &Stmt) {
         match *statement {
             Stmt::Let(value, ref op) => {
@@ -52,7 +57,10 @@ impl Emitter<'_> {
                 put!(self, "{} = {};", self.element(access, self.kernel.tables.type_of(value)), self.operand(value));
             }
             Stmt::Atomic { result, op, ref access, operand } => self.atomic(result, op, access, operand),
+            Stmt::Exchange(ref exchange) => self.exchange(exchange),
+            Stmt::Fence => put!(self, "pl_fence();"),
             Stmt::Check(site, test) => self.check(site, test),
+            Stmt::Raise(..) if self.in_combiner => {}
             Stmt::Raise(site, ref arguments) => self.raise(site, arguments),
             Stmt::Print(print, ref arguments) => self.print(print, arguments),
             Stmt::If { condition, ref then, ref otherwise, ref results } => {
@@ -76,9 +84,9 @@ impl Emitter<'_> {
                 put!(self, "}}");
                 put!(self, "{name}:;");
             }
-            Stmt::Scratch(view) => self.scratch(view),
+            Stmt::Scratch(view, _) => self.scratch(view, self.is_on_chip(statement) == Some(true)),
             Stmt::Region(ref region) => self.region(region),
-            Stmt::Barrier => put!(self, "pl_barrier();"),
+            Stmt::Barrier => self.barrier(),
         }
     }
 
@@ -97,23 +105,35 @@ impl Emitter<'_> {
             Test::NoOverflow(op, a, b) => (self.no_overflow(op, a, b), "0, 0".into()),
             Test::Holds(condition) => (self.operand(condition), "0, 0".into()),
         };
+        if self.in_combiner {
+            return self.abandon_if(&format!("!({passes})"));
+        }
         let [control, record, serial] = self.fault_channels();
         put!(self, "if (!({passes})) {{");
         match self.shifted_details(site, test) {
             Some(details) => self.raise(site, &details),
             None => put!(self, "pl_fail({control}, {record}, {serial}, {}, {details});", site.0),
         }
+        self.leave();
+        put!(self, "}}");
+    }
+
+    /// For a failure that is recorded elsewhere.
+    pub(super) fn abandon_if(&mut self, failed: &str) {
+        put!(self, "if ({failed}) {{");
+        self.leave();
+        put!(self, "}}");
+    }
+
+    fn leave(&mut self) {
         if let Some(flag) = self.abandon.flag.clone() {
             put!(self, "{flag} = true;");
         }
         put!(self, "goto {};", self.abandon.label);
-        put!(self, "}}");
     }
 
     fn branch(&mut self, condition: Operand, then: &Block, otherwise: &Block, results: &[ValueId]) {
-        for result in results {
-            put!(self, "{} v{};", c_type(self.held_as(Operand::Value(*result))), result.0);
-        }
+        results.iter().for_each(|result| self.declare_variable(*result));
         let assign = |this: &mut Self, yields: &[Operand]| {
             for (result, operand) in results.iter().zip(yields) {
                 put!(this, "v{} = {};", result.0, this.operand_as(*operand, this.held_as(Operand::Value(*result))));

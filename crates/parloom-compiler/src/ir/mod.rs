@@ -5,12 +5,14 @@
 
 mod fold;
 mod op;
+mod order;
 mod statement;
 mod walk;
 
-pub use fold::{Fold, FoldOp, accumulator_identity};
-pub use op::{Access, AtomicOp, Binary, Compare, Math, Op, Operand, Unary};
-pub use statement::{Block, End, Region, RegionAxis, RegionKind, Stmt, Test};
+pub use fold::{COMBINER_FAILED, Combiner, Fold, FoldOp, accumulator_identity, accumulator_words};
+pub use op::{Access, AtomicOp, Binary, Compare, Holder, Math, Op, Operand, Unary};
+pub use order::Order;
+pub use statement::{Block, End, Exchange, Region, RegionAxis, RegionKind, ScanHalf, Stmt, Test};
 
 use crate::refusal::Location;
 use crate::scalar::Scalar;
@@ -50,20 +52,39 @@ pub struct Kernel {
     pub team_size: Option<InputId>,
     /// One iteration. In a reduction or scan it yields an accumulator.
     pub body: Block,
+    pub finish: Option<Finish>,
+    pub combiners: Vec<Combiner>,
+    pub hints: Hints,
     pub tables: Tables,
+}
+
+/// What one thread does with the total, once every iteration has ended.
+#[derive(Clone, Debug)]
+pub struct Finish {
+    pub total: Vec<ValueId>,
+    pub body: Block,
+}
+
+/// How a launch may suggest its own layout. Each input is 0 where it does not.
+#[derive(Clone, Debug, Default)]
+pub struct Hints {
+    /// The axes are those of a box, which may be nested in any order.
+    pub is_box: bool,
+    pub block: Option<InputId>,
+    pub vector: Option<InputId>,
+    /// The iterations that a CPU's thread takes at a time.
+    pub chunk: Option<InputId>,
+    /// An [`Order`], plus one.
+    pub order: Option<InputId>,
+    /// By axis.
+    pub tile: Vec<InputId>,
 }
 
 #[derive(Clone, Debug)]
 pub enum Pattern {
     For,
     Reduce(Vec<Fold>),
-    /// `consume` runs once `before`, the fold of all earlier iterations, is known. `own` is what the body yielded.
-    Scan {
-        folds: Vec<Fold>,
-        before: Vec<ValueId>,
-        own: Vec<ValueId>,
-        consume: Block,
-    },
+    Scan(Vec<Fold>, ScanHalf),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -181,14 +202,23 @@ impl Tables {
 
 impl Kernel {
     /// The body, and a scan's second half.
-    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
-        let consume = if let Pattern::Scan { consume, .. } = &self.pattern { Some(consume) } else { None };
+    pub fn iteration_blocks(&self) -> impl Iterator<Item = &Block> {
+        let consume = if let Pattern::Scan(_, half) = &self.pattern { Some(&half.consume) } else { None };
         std::iter::once(&self.body).chain(consume)
     }
 
+    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+        let combiners = self.combiners.iter().map(|combiner| &combiner.body);
+        self.iteration_blocks().chain(self.finish.iter().map(|finish| &finish.body)).chain(combiners)
+    }
+
     pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
-        let consume = if let Pattern::Scan { consume, .. } = &mut self.pattern { Some(consume) } else { None };
-        std::iter::once(&mut self.body).chain(consume)
+        let consume = if let Pattern::Scan(_, half) = &mut self.pattern { Some(&mut half.consume) } else { None };
+        let combiners = self.combiners.iter_mut().map(|combiner| &mut combiner.body);
+        [Some(&mut self.body), consume, self.finish.as_mut().map(|finish| &mut finish.body)]
+            .into_iter()
+            .flatten()
+            .chain(combiners)
     }
 
     /// Visits every statement, outer ones first.
@@ -206,13 +236,13 @@ impl Kernel {
 
     /// Whether the host waits for a total.
     pub fn returns_total(&self) -> bool {
-        !matches!(self.pattern, Pattern::For)
+        !matches!(self.pattern, Pattern::For) && self.finish.is_none()
     }
 
     pub fn folds(&self) -> &[Fold] {
         match &self.pattern {
             Pattern::For => &[],
-            Pattern::Reduce(folds) | Pattern::Scan { folds, .. } => folds,
+            Pattern::Reduce(folds) | Pattern::Scan(folds, _) => folds,
         }
     }
 }

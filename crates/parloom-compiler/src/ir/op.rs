@@ -53,10 +53,30 @@ pub enum Op {
         index: Operand,
     },
     Load(Access),
-    /// The running thread's token from the pool of `count`.
+    /// The holder's token from the pool of `count`.
     Token {
         count: InputId,
+        holder: Holder,
     },
+    /// The running lane's own, of a value that differs between the lanes of a team. Nothing else may compute with one.
+    Own(Operand),
+    /// The `value` that another lane has, or anything if there is no such lane. Every lane of the team takes part.
+    Shuffle {
+        value: Operand,
+        lane: Operand,
+    },
+    /// A bit for each of the first 64 lanes of the team, all of which take part.
+    Ballot(Operand),
+}
+
+/// Who holds a token.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Holder {
+    /// The lanes that run one iteration of a region this deep, or one thread outside teams.
+    Iteration {
+        depth: usize,
+    },
+    Team,
 }
 
 /// One scalar inside one element of a view. The indices are in bounds.
@@ -160,11 +180,19 @@ pub enum AtomicOp {
     Swap,
     Add,
     Sub,
+    Mul,
     Min,
     Max,
     And,
     Or,
     Xor,
+}
+
+impl AtomicOp {
+    /// Whether the new value is made from the old one and the operand.
+    pub const fn combines(self) -> bool {
+        !matches!(self, Self::Load | Self::Store | Self::Swap)
+    }
 }
 
 impl Binary {

@@ -1,6 +1,8 @@
 //! Statements and blocks.
 
 use super::{Access, AtomicOp, Binary, Fold, Label, LocalId, Op, Operand, PrintId, SiteId, ValueId, ViewId};
+use crate::scalar::Scalar;
+use crate::syntax::Placement;
 
 /// A value is visible from its statement to the end of its block.
 #[derive(Clone, Debug)]
@@ -33,6 +35,9 @@ pub enum Stmt {
         access: Access,
         operand: Operand,
     },
+    Exchange(Exchange),
+    /// Orders atomic operations for the whole device.
+    Fence,
     /// Records an error and abandons the iteration unless the test passes.
     Check(SiteId, Test),
     /// Records an error with the arguments of its message. A check that always fails follows.
@@ -54,10 +59,23 @@ pub enum Stmt {
     Loop(Block),
     Scope(Label, Block),
     /// Zeroes a team's scratch view.
-    Scratch(ViewId),
+    Scratch(ViewId, Placement),
     Region(Region),
-    /// Orders the memory accesses of a team's lanes.
+    /// Orders the memory accesses of the lanes that run this code together.
     Barrier,
+}
+
+/// Reads the scalars of a cell and may replace them, in one step.
+#[derive(Clone, Debug)]
+pub struct Exchange {
+    pub access: Access,
+    /// The type of each, and its offset in bytes from `access`.
+    pub parts: Vec<(Scalar, usize)>,
+    /// The bits that the cell must hold to be replaced. With none, any will do.
+    pub expected: Vec<Operand>,
+    /// With none, the cell is only read.
+    pub given: Vec<Operand>,
+    pub results: Vec<ValueId>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -87,7 +105,16 @@ pub struct Region {
 pub enum RegionKind {
     ForEach,
     Reduce(Vec<Fold>),
+    Scan(Vec<Fold>, ScanHalf),
     Single,
+}
+
+/// `consume` runs once `before`, the fold of all earlier iterations, is known. `own` is what the body yielded.
+#[derive(Clone, Debug)]
+pub struct ScanHalf {
+    pub before: Vec<ValueId>,
+    pub own: Vec<ValueId>,
+    pub consume: Block,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -96,6 +123,21 @@ pub struct RegionAxis {
     pub start: Operand,
     pub end: Operand,
     pub inclusive: bool,
+}
+
+impl Region {
+    pub fn folds(&self) -> &[Fold] {
+        if let RegionKind::Reduce(folds) | RegionKind::Scan(folds, _) = &self.kind { folds } else { &[] }
+    }
+
+    pub fn can_fail(&self) -> bool {
+        self.body.can_fail() || matches!(&self.kind, RegionKind::Scan(_, half) if half.consume.can_fail())
+    }
+
+    /// Whether several lanes can run each iteration, and share out the regions in it.
+    pub fn shares_further(&self) -> bool {
+        !matches!(self.kind, RegionKind::Scan(..)) && self.body.contains(|inner| matches!(inner, Stmt::Region(_)))
+    }
 }
 
 impl Block {

@@ -1,6 +1,6 @@
 //! Traversals.
 
-use super::{Access, Block, End, Op, Operand, Stmt, Test, ValueId};
+use super::{Access, Block, End, Exchange, Op, Operand, Region, RegionKind, Stmt, Test, ValueId};
 
 /// Defines one traversal for shared references and one for mutable ones.
 macro_rules! traversals {
@@ -16,8 +16,9 @@ macro_rules! traversals {
             pub fn $operands(&$($mutable)? self) -> Vec<&$($mutable)? Operand> {
                 match self {
                     Self::Let(_, op) => match op {
-                        Op::Unary(_, a) | Op::Cast(a) | Op::Bitcast(a) | Op::GetLocal { index: a, .. } => vec![a],
-                        Op::Binary(_, a, b) | Op::Compare(_, a, b) => vec![a, b],
+                        Op::Unary(_, a) | Op::Cast(a) | Op::Bitcast(a) | Op::Own(a) | Op::Ballot(a) => vec![a],
+                        Op::GetLocal { index: a, .. } => vec![a],
+                        Op::Binary(_, a, b) | Op::Compare(_, a, b) | Op::Shuffle { value: a, lane: b } => vec![a, b],
                         Op::Math(_, arguments) => arguments.$iter().collect(),
                         Op::Select { condition, then, otherwise } => vec![condition, then, otherwise],
                         Op::Pick { index, choices } => choices.$iter().chain([index]).collect(),
@@ -27,6 +28,9 @@ macro_rules! traversals {
                     Self::Store(access, operand) | Self::Atomic { access, operand, .. } => {
                         access.$operands().chain([operand]).collect()
                     }
+                    Self::Exchange(Exchange { access, expected, given, .. }) => {
+                        access.$operands().chain(expected).chain(given).collect()
+                    }
                     Self::SetLocal { index: a, value: b, .. }
                     | Self::For { start: a, end: b, .. }
                     | Self::Check(_, Test::InBounds { index: a, extent: b } | Test::NoOverflow(_, a, b)) => vec![a, b],
@@ -35,7 +39,7 @@ macro_rules! traversals {
                     Self::Region(region) => {
                         region.axes.$iter().flat_map(|axis| [&$($mutable)? axis.start, &$($mutable)? axis.end]).collect()
                     }
-                    Self::Loop(_) | Self::Scope(..) | Self::Scratch(_) | Self::Barrier => Vec::new(),
+                    Self::Loop(_) | Self::Scope(..) | Self::Scratch(..) | Self::Barrier | Self::Fence => Vec::new(),
                 }
             }
 
@@ -43,6 +47,9 @@ macro_rules! traversals {
                 match self {
                     Self::If { then, otherwise, .. } => vec![then, otherwise],
                     Self::For { body, .. } | Self::Loop(body) | Self::Scope(_, body) => vec![body],
+                    Self::Region(Region { body, kind: RegionKind::Scan(_, half), .. }) => {
+                        vec![body, &$($mutable)? half.consume]
+                    }
                     Self::Region(region) => vec![&$($mutable)? region.body],
                     _ => Vec::new(),
                 }
@@ -53,7 +60,7 @@ macro_rules! traversals {
                 match self {
                     Self::Let(value, _) | Self::For { index: value, .. } => vec![value],
                     Self::Atomic { result, .. } => result.$iter().collect(),
-                    Self::If { results, .. } => results.$iter().collect(),
+                    Self::If { results, .. } | Self::Exchange(Exchange { results, .. }) => results.$iter().collect(),
                     Self::Region(region) => {
                         let indices = region.axes.$iter().map(|axis| &$($mutable)? axis.index);
                         indices.chain([&$($mutable)? region.position]).chain(region.results.$iter()).collect()
@@ -78,8 +85,14 @@ impl Stmt {
     pub fn access(&self) -> Option<&Access> {
         match self {
             Self::Let(_, Op::Load(access)) | Self::Store(access, _) | Self::Atomic { access, .. } => Some(access),
+            Self::Exchange(exchange) => Some(&exchange.access),
             _ => None,
         }
+    }
+
+    /// Whether the statement itself does what must be done once, however many lanes reach it.
+    pub fn has_effect(&self) -> bool {
+        matches!(self, Self::Store(..) | Self::Atomic { .. } | Self::Exchange(_) | Self::Print(..))
     }
 }
 

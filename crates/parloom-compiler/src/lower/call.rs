@@ -4,9 +4,8 @@ use super::control::Target;
 use super::place::Place;
 use super::value::Bounds;
 use super::{Frame, Lowered, Lowering, Value};
-use crate::ir::{Access, AtomicOp, Compare, InputId, Op, Operand, Stmt};
-use crate::scalar::{Constant, Scalar};
-use crate::syntax::{Builtin, Callee, Checking, Definition, Expr, Iteration, Origin, Receiver, Resolved, Slot, Type};
+use crate::ir::{Compare, Operand, Stmt};
+use crate::syntax::{Builtin, Callee, Checking, Definition, Expr, Iteration, Origin, Receiver, Resolved, Slot};
 
 impl<'d> Lowering<'d> {
     pub(super) fn call(
@@ -121,34 +120,17 @@ impl<'d> Lowering<'d> {
                     |_| Ok(Value::Scalar(Operand::usize(0))),
                 )
             }
-            (Builtin::Atomic(op), [Value::AtomicCell(access), rest @ ..]) => self.atomic(op, access, rest.first()),
+            (Builtin::Atomic(method), [Value::AtomicCell(access, ty), rest @ ..]) => {
+                self.atomic(method, access, *ty, rest)
+            }
+            (Builtin::MemoryFence, []) => {
+                self.statements.push(Stmt::Fence);
+                Ok(Value::UNIT)
+            }
             (Builtin::WithToken, [Value::Tokens(count), closure]) => self.with_token(*count, closure),
-            (_, [Value::Team, rest @ ..]) => self.team_method(builtin, rest),
+            (Builtin::Team(method), [Value::Team, rest @ ..]) => self.team_method(method, rest),
+            (Builtin::Lanes(method), [lanes, rest @ ..]) => self.lane_method(method, lanes, rest),
             _ => self.untranslatable(),
         }
-    }
-
-    fn atomic(&mut self, op: AtomicOp, access: &Access, operand: Option<&Value>) -> Lowered {
-        self.forbid_at_team_level()?;
-        let Type::Scalar(ty) = self.tables.views[access.view.0].element else { return self.untranslatable() };
-        let operand = operand.and_then(Value::as_scalar).unwrap_or(Operand::Constant(Constant { ty, word: 0 }));
-        let result = (op != AtomicOp::Store).then(|| self.tables.new_value(ty));
-        self.statements.push(Stmt::Atomic { result, op, access: access.clone(), operand });
-        Ok(result.map_or(Value::UNIT, |result| Value::Scalar(Operand::Value(result))))
-    }
-
-    fn with_token(&mut self, count: InputId, closure: &Value) -> Lowered {
-        self.forbid_at_team_level()?;
-        if self.scans {
-            return self.refuse("a scan cannot take tokens; do that work in a `parallel_for!` before or after it");
-        }
-        if self.held_tokens.contains(&count) {
-            return self.refuse("`with` is nested on one pool of tokens; use the token that is already held");
-        }
-        let token = self.define(Scalar::U64, Op::Token { count });
-        self.held_tokens.push(count);
-        let result = self.call_closure(closure, vec![Value::Scalar(token)]);
-        self.held_tokens.pop();
-        result
     }
 }

@@ -5,6 +5,7 @@
 
 mod alias;
 mod array;
+mod atomic;
 mod builder;
 mod call;
 mod control;
@@ -12,6 +13,7 @@ mod equality;
 mod expr;
 mod irregular;
 mod join;
+mod lanes;
 mod message;
 mod numeric;
 mod pattern;
@@ -24,15 +26,17 @@ mod storage;
 mod team;
 mod value;
 mod view;
+mod wavefront;
 
 use std::collections::HashMap;
 
-use crate::ir::{Axis, InputId, Kernel, Operand, Stmt, Tables, View, ViewId};
+use crate::ir::{Axis, Combiner, InputId, Kernel, Operand, Stmt, Tables, View, ViewId};
 use crate::passes;
 use crate::refusal::{Location, Refusal};
 use crate::scalar::Constant;
 use crate::syntax::{Checking, Definition, Parallel, Resolved, Signature, Slot, Type, Variable};
 use alias::{Aliases, Time};
+use atomic::Grain;
 use control::Exit;
 use place::Place;
 use team::Level;
@@ -82,8 +86,11 @@ struct Lowering<'d> {
     /// The team's index and the number of teams.
     team: Option<Axis>,
     held_tokens: Vec<InputId>,
-    /// A scan's grid covers its whole space, so there may be more threads than tokens.
+    /// How atomic operations have taken each type of element.
+    grains: Vec<(Type, Grain)>,
+    /// A scan's threads wait for each other, so they cannot take turns with tokens.
     scans: bool,
+    combiners: Vec<Combiner>,
 }
 
 /// Builds the IR of a kernel.
@@ -101,7 +108,9 @@ pub fn lower(signature: &Signature) -> Result<Kernel, Refusal> {
         level: Level::Iteration,
         team: None,
         held_tokens: Vec::new(),
+        grains: Vec::new(),
         scans: matches!(signature.parallel, Parallel::Scan(_)),
+        combiners: Vec::new(),
     };
     match lowering.kernel(signature) {
         Ok(mut kernel) => {

@@ -94,6 +94,9 @@ impl Lowering<'_> {
             (Place::Value(view) | Place::Captured(view), _) if view.as_view().is_some() => {
                 self.element(&view, index, checking)
             }
+            (Place::Value(Value::AtomicCell(access, ty)), Some(index)) => {
+                self.cell_item(&access, ty, index).map(Place::Value)
+            }
             (Place::Choice(position, options), _) => {
                 self.switch_place(position, &options, &|this, option| this.index(option, index, checking))
             }
@@ -109,7 +112,7 @@ impl Lowering<'_> {
         let indices = self.positions(view, fixed, &indices, host);
         let access = Access { view, indices, byte_offset: Operand::usize(0), location: self.location() };
         Ok(match declared.kind {
-            ViewKind::Atomic { .. } => Place::Value(Value::AtomicCell(access)),
+            ViewKind::Atomic { .. } => Place::Value(Value::AtomicCell(access, declared.element)),
             _ => Place::Element { access, ty: declared.element },
         })
     }
@@ -204,6 +207,7 @@ impl Place {
     /// Gives `None` for a variant that the value is known not to be.
     pub(super) fn field(&self, lowering: &mut Lowering<'_>, member: Member) -> Option<Self> {
         match self {
+            Self::Value(Value::AtomicCell(access, ty)) => lowering.cell_field(access, *ty, member).map(Self::Value),
             Self::Value(value) => value.field(member).cloned().map(Self::Value),
             Self::Captured(value) => value.field(member).cloned().map(Self::Captured),
             Self::Local { storage: Storage::Record(fields), index, route } => member_of(fields, member)

@@ -1,12 +1,21 @@
 //! Spaces. Devices count from a start in steps of one, and a kernel's first statements turn counters into its index.
 
-use super::reducer::Shape;
 use super::sequence::Sequence;
 use super::value::Bounds;
+use super::wavefront::Plane;
 use super::{Lowered, Lowering, Value};
 use crate::ir::{Axis, Binary, Checkerboard, Compare, Op, Operand, RegionAxis};
 use crate::scalar::Scalar;
 use crate::syntax::{Space, Stride};
+
+/// What turns a position back into an index.
+pub(super) struct Shape {
+    /// The start and length of each counter.
+    pub axes: Vec<(Operand, Operand)>,
+    /// Whether an index is an array.
+    pub boxed: bool,
+    pub points: Points,
+}
 
 /// What a space's counters stand for.
 pub(super) enum Points {
@@ -15,7 +24,11 @@ pub(super) enum Points {
     /// Each counts along one axis from zero.
     Stepped(Vec<Progression>),
     /// One counter, from zero, picks a pair of neighbours in the box's row-major order. One of the two has the parity.
-    Checkerboard { axes: Vec<Bounds>, parity: Operand },
+    Checkerboard {
+        axes: Vec<Bounds>,
+        parity: Operand,
+    },
+    Plane(Plane),
 }
 
 #[derive(Clone, Copy)]
@@ -37,7 +50,11 @@ impl Lowering<'_> {
         let (axes, points) = match space {
             Space::Range(ty, stride) => self.ranges(ty, stride, 1),
             Space::Box(ty, stride, rank) => self.ranges(ty, stride, rank),
-            Space::Teams => self.ranges(Scalar::U64, Stride::UNIT, 1),
+            Space::Teams | Space::List(..) => self.ranges(Scalar::U64, Stride::UNIT, 1),
+            Space::Plane(ty, rank) => {
+                (self.ranges(Scalar::I64, Stride::UNIT, rank - 1).0, Points::Plane(self.plane(ty, rank)))
+            }
+            Space::Hinted(space) => return self.launch_space(*space),
             Space::Checkerboard(ty, rank) => {
                 let counter = self.counter(Scalar::U64);
                 let mut input = |ty| Operand::Input(self.input(ty));
@@ -46,7 +63,14 @@ impl Lowering<'_> {
             }
         };
         let counters = axes.iter().map(|axis| (Operand::Input(axis.start), Operand::Input(axis.len))).collect();
-        (axes, Shape { axes: counters, boxed: matches!(space, Space::Box(..) | Space::Checkerboard(..)), points })
+        (
+            axes,
+            Shape {
+                axes: counters,
+                boxed: matches!(space, Space::Box(..) | Space::Checkerboard(..) | Space::Plane(..)),
+                points,
+            },
+        )
     }
 
     fn counter(&mut self, ty: Scalar) -> Axis {
@@ -84,11 +108,28 @@ impl Lowering<'_> {
         index_value(shape, self.indices(&shape.points, counters))
     }
 
+    /// The index at a position. For teams and lists it is the position itself.
+    pub(super) fn location_at(&mut self, mut position: Operand, shape: &Shape) -> Value {
+        let mut counters = Vec::new();
+        for (axis, &(start, len)) in shape.axes.iter().enumerate().rev() {
+            let mut step = position;
+            if axis > 0 {
+                let len = self.binary(Binary::Max, len, Operand::usize(1));
+                step = self.binary(Binary::Rem, position, len);
+                position = self.binary(Binary::Div, position, len);
+            }
+            let step = self.cast(step, self.tables.type_of(start));
+            counters.insert(0, self.binary(Binary::Add, start, step));
+        }
+        self.index_of(shape, &counters)
+    }
+
     fn indices(&mut self, points: &Points, counters: &[Operand]) -> Vec<Operand> {
         match points {
             Points::Counters => counters.to_vec(),
             Points::Stepped(axes) => axes.iter().zip(counters).map(|(axis, steps)| self.term(*axis, *steps)).collect(),
             Points::Checkerboard { axes, parity } => self.coloured_point(axes, *parity, counters[0]),
+            Points::Plane(plane) => self.plane_point(plane, counters),
         }
     }
 

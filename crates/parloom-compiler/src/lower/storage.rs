@@ -95,7 +95,7 @@ impl Lowering<'_> {
         }
         let first_set = self.statements.len();
         self.assign_scalars(storage, index, value);
-        let Level::Region { first_local } = self.level else { return Ok(()) };
+        let Level::Region { first_local, .. } = self.level else { return Ok(()) };
         if self.statements[first_set..]
             .iter()
             .any(|set| matches!(set, Stmt::SetLocal { local, .. } if *local < first_local))

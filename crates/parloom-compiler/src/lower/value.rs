@@ -20,7 +20,7 @@ pub(super) enum Value {
     View(ViewId),
     /// What is left of a view with these indices along its first axes, which are in bounds.
     Row(ViewId, Vec<Operand>),
-    AtomicCell(Access),
+    AtomicCell(Access, Type),
     Team,
     Tokens(InputId),
     Closure {
@@ -150,7 +150,7 @@ impl Value {
             Self::Scalar(operand) => visit(operand),
             Self::Record(fields) => return fields.iter_mut().all(|(_, field)| field.visit_operands(visit)),
             Self::Array(items) => return items.iter_mut().all(|item| item.visit_operands(visit)),
-            Self::AtomicCell(access) => access.operands_mut().for_each(visit),
+            Self::AtomicCell(access, _) => access.operands_mut().for_each(visit),
             Self::Row(_, fixed) => fixed.iter_mut().for_each(visit),
             Self::MutRef(place) => return place.visit_operands(visit),
             Self::Choice(position, options) => {

@@ -14,13 +14,23 @@ struct Effects {
     writes: HashSet<Memory>,
 }
 
-pub(crate) fn insert_barriers(team_body: &mut Block) {
-    place(team_body, &mut Effects::default());
+/// `body` is a team's, or that of a region whose iterations several lanes run together.
+pub(crate) fn insert_barriers(body: &mut Block, repeats: bool) {
+    let mut pending = Effects::default();
+    // Ownership keeps iterations apart, unless they hold one token in turn.
+    if repeats && body.contains(|statement| matches!(statement, Stmt::Let(_, Op::Token { .. }))) {
+        body.statements.iter().for_each(|statement| pending.add(&Effects::of(statement)));
+    }
+    place(body, &mut pending);
 }
 
 /// Whether the region's own code ends with a barrier, to share its results or its failure.
-pub(crate) fn ends_with_barrier(region: &Region) -> bool {
-    matches!(region.kind, RegionKind::Reduce(_)) || !region.results.is_empty() || region.body.can_fail()
+fn ends_with_barrier(region: &Region) -> bool {
+    match region.kind {
+        RegionKind::Reduce(_) => true,
+        RegionKind::Single => !region.results.is_empty() || region.can_fail(),
+        RegionKind::ForEach | RegionKind::Scan(..) => region.can_fail(),
+    }
 }
 
 fn place(block: &mut Block, pending: &mut Effects) {
@@ -53,8 +63,8 @@ impl Effects {
             match inner {
                 Stmt::Let(_, Op::Load(access)) => effects.reads.insert(Some(access.view)),
                 Stmt::Store(access, _) => effects.writes.insert(Some(access.view)),
-                Stmt::Scratch(view) => effects.writes.insert(Some(*view)),
-                Stmt::Atomic { .. } => effects.writes.insert(None),
+                Stmt::Scratch(view, _) => effects.writes.insert(Some(*view)),
+                Stmt::Atomic { .. } | Stmt::Exchange(_) => effects.writes.insert(None),
                 _ => false,
             };
         });

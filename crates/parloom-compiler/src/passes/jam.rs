@@ -48,8 +48,7 @@ impl Jam<'_> {
             let each_its_own = self.dependents.steers(statement)
                 || match statement {
                     Stmt::SetLocal { local, .. } => self.dependents.includes_local(*local),
-                    Stmt::Store(..) | Stmt::Atomic { .. } | Stmt::Print(..) => true,
-                    _ => defines_dependent && !has_blocks,
+                    _ => statement.has_effect() || defines_dependent && !has_blocks,
                 };
             if each_its_own {
                 for copy in copies.iter_mut() {

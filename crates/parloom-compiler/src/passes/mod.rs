@@ -3,14 +3,16 @@
 mod barriers;
 mod checks;
 mod dead_code;
+mod elect;
 mod fuse;
 mod jam;
 mod simplify;
 mod widen;
 
-pub(crate) use barriers::{ends_with_barrier, insert_barriers};
+pub(crate) use barriers::insert_barriers;
 pub(crate) use checks::remove_proven_checks;
 pub(crate) use dead_code::{remove_dead_code, sweep};
+pub(crate) use elect::elect_one_lane;
 pub(crate) use fuse::fuse_multiply_adds;
 pub(crate) use jam::jam;
 pub(crate) use simplify::assume;

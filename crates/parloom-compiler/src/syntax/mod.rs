@@ -2,6 +2,7 @@
 
 mod message;
 mod numeric;
+mod reducer;
 mod resolved;
 mod signature;
 mod tree;
@@ -9,6 +10,7 @@ mod types;
 
 pub use message::*;
 pub use numeric::*;
+pub use reducer::Reducer;
 pub use resolved::*;
 pub use signature::*;
 pub use tree::*;

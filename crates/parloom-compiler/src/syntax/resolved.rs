@@ -52,14 +52,11 @@ pub enum Builtin {
     View(ViewMethod),
     Shape,
     Len,
-    Atomic(AtomicOp),
+    Atomic(Atomic),
+    MemoryFence,
     WithToken,
-    TeamIndex,
-    TeamCount,
-    TeamForEach,
-    TeamReduce(Reducer),
-    TeamSingle,
-    TeamScratch(Type),
+    Team(TeamMethod),
+    Lanes(LaneMethod),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -70,6 +67,53 @@ pub enum ViewMethod {
     Start,
     End,
 }
+
+/// A method of an atomic cell.
+#[derive(Clone, Copy, Debug)]
+pub enum Atomic {
+    /// An operation that combines takes each number of the cell apart.
+    Apply(AtomicOp),
+    CompareExchange,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum TeamMethod {
+    Index,
+    Count,
+    ForEach,
+    Reduce(Reducer),
+    Scan(Reducer),
+    Single,
+    Scratch(Type, Placement),
+    Lanes,
+}
+
+/// Where a GPU keeps some scratch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Placement {
+    /// If all such scratch fits there.
+    OnChip,
+    Global,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum LaneMethod {
+    Len,
+    Map,
+    Enumerate,
+    Zip,
+    ForEach,
+    Get,
+    Shuffle,
+    Ballot,
+    Reduce(Reducer),
+    Scan(Reducer),
+}
+
+/// The bits of a ballot.
+pub const MAX_LANES: usize = 64;
+
+pub const TOO_MANY_LANES: &str = "`lanes` was asked for more than 64 lanes; share out more values with `for_each`";
 
 pub const STEP_OF_ZERO: &str = "`step_by` was given a step of zero";
 

@@ -1,17 +1,27 @@
 //! The shape of a launch.
 
-use super::{Definition, Member, Type};
+use super::{Definition, Member, Reducer, Type};
 use crate::scalar::Scalar;
 
 /// Everything about a kernel that its Rust types fix.
 ///
-/// A launch supplies *inputs*, one word each: the space's, then each capture's in order.
+/// A launch supplies *inputs*, one word each: the space's, then each capture's in order, and last with
+/// [`Total::OnDevice`] whether the space has any iteration. An empty one then passes for one with a single point.
 #[derive(Debug)]
 pub struct Signature {
     pub parallel: Parallel,
+    pub total: Total,
     pub space: Space,
     pub captures: Vec<Capture>,
     pub definition: Definition,
+}
+
+/// Where the result of a reduction or scan goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Total {
+    Returned,
+    /// To the kernel's last closure, which runs once after every iteration.
+    OnDevice,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -19,17 +29,6 @@ pub enum Parallel {
     For,
     Reduce(Reducer),
     Scan(Reducer),
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Reducer {
-    Sum(Scalar),
-    Min(Scalar),
-    Max(Scalar),
-    MinLoc(Scalar),
-    Tuple(&'static [Reducer]),
-    /// One for each field of a struct.
-    Record(&'static [(Member, Reducer)]),
 }
 
 /// Inputs: the start and the length of each counter, each followed by what its variant adds.
@@ -41,8 +40,33 @@ pub enum Space {
     Box(Scalar, Stride, usize),
     /// One counter from zero. Then the first and last index of each axis, and the parity.
     Checkerboard(Scalar, usize),
-    /// One counter from zero. Then the size hint, which is 0 for none.
+    /// One counter from zero. Then the hints for the size and the vector length, which are 0 for none.
     Teams,
+    /// One counter from zero. Then a view of rank 1, whose elements are the indices.
+    List(Scalar, ViewKind),
+    /// A counter of steps along each axis but the last. Then the first index and the direction of each axis, the sum of
+    /// a point's steps, and the length of the last axis.
+    Plane(Scalar, usize),
+    /// The space's own. Then the block size, the chunk, the order plus one and a box's tile extents, all 0 for none.
+    Hinted(&'static Space),
+}
+
+impl Space {
+    /// The space under any hints.
+    pub const fn bare(self) -> Self {
+        if let Self::Hinted(space) = self { space.bare() } else { self }
+    }
+
+    /// Which inputs hold the lengths of the counters.
+    pub fn lengths(self) -> impl Iterator<Item = usize> {
+        let (counters, stride) = match self.bare() {
+            Self::Range(_, stride) => (1, stride),
+            Self::Box(_, stride, rank) => (rank, stride),
+            Self::Plane(_, rank) => (rank - 1, Stride::UNIT),
+            _ => (1, Stride::UNIT),
+        };
+        (0..counters).map(move |counter| 1 + counter * if stride.is_unit() { 2 } else { 4 })
+    }
 }
 
 /// How a range goes from one index to the next.

@@ -77,6 +77,35 @@ impl Type {
         }
     }
 
+    /// The type of all the scalars, where they have one and the value has no other bytes.
+    pub const fn uniform_scalar(&self) -> Option<Scalar> {
+        let mut found: Option<Scalar> = None;
+        match *self {
+            Self::Scalar(scalar) => found = Some(scalar),
+            Self::Array { element, .. } => found = element.uniform_scalar(),
+            Self::Record { mut fields, .. } => {
+                while let [field, later @ ..] = fields {
+                    match (found, field.ty.uniform_scalar()) {
+                        _ if field.ty.scalars() == 0 => {}
+                        (None, Some(scalar)) => found = Some(scalar),
+                        (Some(known), Some(scalar)) if known as u8 == scalar as u8 => {}
+                        _ => return None,
+                    }
+                    fields = later;
+                }
+            }
+        }
+        match found {
+            Some(scalar) if self.is_storable() && self.scalars() * scalar.size() == self.size() => found,
+            _ => None,
+        }
+    }
+
+    /// Whether a value is one scalar, and has no other bytes.
+    pub const fn is_one_word(&self) -> bool {
+        self.scalars() == 1 && self.uniform_scalar().is_some()
+    }
+
     /// The tag's word for each variant of an enum.
     pub fn tags(&self) -> impl Iterator<Item = u64> + use<> {
         let fields = if let Self::Record { fields, .. } = *self { fields } else { &[] };

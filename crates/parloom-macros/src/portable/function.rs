@@ -13,7 +13,8 @@ use super::HostForm;
 use crate::translate::{Origin, Translator, at, hidden, is_capitalised, relocated, takes_mutably};
 
 /// Types whose values exist, or can be used, only inside a kernel.
-const KERNEL_TYPES: [&str; 7] = ["View", "ViewMut", "AtomicView", "OffsetsView", "UniqueIndicesView", "Team", "Token"];
+const KERNEL_TYPES: [&str; 8] =
+    ["View", "ViewMut", "AtomicView", "OffsetsView", "UniqueIndicesView", "Team", "Lanes", "Token"];
 
 /// Whether a type is spelt like one that holds views: it names one, or is a struct with a lifetime.
 pub fn holds_views(ty: &Type) -> bool {

@@ -9,7 +9,7 @@ use super::control::Exit;
 use super::expr::unzip;
 use super::place::Use;
 use super::scope::is_capitalised;
-use super::{Class, Translated, Translator, at, hints, line, private_at, refuse, twin_name, ungrouped};
+use super::{Class, Translated, Translator, at, hidden, hints, line, private_at, refuse, twin_name, ungrouped};
 
 const PRIMITIVES: [&str; 15] =
     ["bool", "i8", "i16", "i32", "i64", "isize", "u8", "u16", "u32", "u64", "usize", "f16", "bf16", "f32", "f64"];
@@ -26,6 +26,13 @@ enum Form {
     Method,
     /// On a place that the host's code has borrowed only for reading.
     ReadingMethod,
+}
+
+/// Makes the host's two last closures one, so that both may borrow one array. The tree keeps them apart.
+fn join_halves(arguments: &mut [Translated]) {
+    let ([.., first, second], step) = (arguments, hidden("step")) else { return };
+    let (value, body) = (&first.host, std::mem::take(&mut second.host));
+    first.host = quote!(#[inline(always)] |#step| #step.first(#value).second(#body));
 }
 
 impl Translator {
@@ -107,7 +114,10 @@ impl Translator {
         let only_reads = usage != Use::Modify && self.is_captured(&call.receiver);
         let form = if only_reads { Form::ReadingMethod } else { Form::Method };
         let (twin, kept) = (self.expect_twin(twin_name(method)), receiver.class);
-        let arguments = self.arguments(method, Some(receiver), call.args.iter())?;
+        let mut arguments = self.arguments(method, Some(receiver), call.args.iter())?;
+        if hints::is_team_scan(call) {
+            join_halves(&mut arguments);
+        }
         let called = self.twin_call(method.span(), &quote!(#twin #generics), form, arguments);
         Ok(if method == "filter" { Translated { class: kept.with(Class::Affine), ..called } } else { called })
     }

@@ -3,18 +3,19 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{ExprPath, Ident};
+use syn::{Expr, ExprMethodCall, ExprPath, Ident};
 
 use super::place::Use;
 use super::scope::is_capitalised;
+use super::ungrouped;
 
 /// What a method with this many arguments does to its receiver.
 pub fn receiver_use(method: &Ident, arguments: usize) -> Use {
     match (&*method.to_string(), arguments) {
         ("iter_mut" | "as_mut" | "take", 0) | ("fill" | "replace" | "row_mut", 1) | ("swap", 2) => Use::Modify,
         // An atomic view's element is a temporary, which Rust's own indexing cannot give.
-        ("load", 0) | ("store" | "swap", 1) => Use::Read,
-        (name, _) if name.starts_with("fetch_") => Use::Read,
+        ("load", 0) | ("store" | "swap", 1) | ("compare_exchange", 2) => Use::Atomic,
+        (name, _) if name.starts_with("fetch_") => Use::Atomic,
         _ => Use::Call,
     }
 }
@@ -31,6 +32,12 @@ pub fn function_arity(method: &Ident, arguments: usize, could_be_captured: bool)
         ("filter" | "any" | "all" | "find" | "position", 1) if !could_be_captured => Some(1),
         _ => None,
     }
+}
+
+/// Whether a call is spelt like `team.scan(space, reducer, |..| value, |..| body)`.
+pub fn is_team_scan(call: &ExprMethodCall) -> bool {
+    let is_closure = |argument| matches!(ungrouped(argument), Expr::Closure(_));
+    call.method == "scan" && call.args.len() == 4 && call.args.iter().skip(2).all(is_closure)
 }
 
 /// Whether a path is spelt like a function or `Some`, and not like a constant.

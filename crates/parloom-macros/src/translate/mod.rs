@@ -43,6 +43,13 @@ pub struct Translated {
     class: Class,
 }
 
+/// What a kernel's closure receives.
+#[derive(Clone, Copy)]
+pub enum Role {
+    Iteration,
+    Total,
+}
+
 pub struct KernelBody {
     pub parameters: TokenStream,
     pub output: TokenStream,
@@ -217,11 +224,15 @@ impl Translator {
         Self { captures: Some(Vec::new()), captured_whole, races: Races::over(space), ..function }
     }
 
-    pub fn kernel_body(&mut self, closure: &ExprClosure) -> Result<KernelBody> {
+    pub fn kernel_body(&mut self, closure: &ExprClosure, role: Role) -> Result<KernelBody> {
         refuse_attributes(|finder| finder.visit_expr_closure(closure))?;
         // After the index come a scan's running values.
-        let classes = std::iter::once(Class::Index { axis: 0, offset: 0 }).chain(std::iter::repeat(Class::Opaque));
-        let Translated { host, tree, .. } = self.closure_parts(closure, classes)?;
+        let classes = |first| std::iter::once(first).chain(std::iter::repeat(Class::Opaque));
+        let Translated { host, tree, .. } = match role {
+            Role::Iteration => self.closure_parts(closure, classes(Class::Index { axis: 0, offset: 0 }))?,
+            // It runs once, so nothing in it is a race.
+            Role::Total => self.uncertain(|this| this.closure_parts(closure, classes(Class::Opaque)))?,
+        };
         Ok(KernelBody {
             parameters: closure.inputs.to_token_stream(),
             output: closure.output.to_token_stream(),

@@ -9,7 +9,7 @@ use super::capture::capture_name;
 use super::desugar::UNTYPED_NONE;
 use super::races::{Access, integer_literal};
 use super::scope::is_capitalised;
-use super::{Class, Origin, Translated, Translator, at, line, member_tree, private_at, refuse, ungrouped};
+use super::{Class, Origin, Translated, Translator, at, hidden, line, member_tree, private_at, refuse, ungrouped};
 
 /// What is about to be done to a place.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,6 +21,8 @@ pub enum Use {
     Modify,
     /// A method is called on it, which rustc may find to take `&mut self`.
     Call,
+    /// A method is called on it that atomic cells have. Anything else is only read.
+    Atomic,
 }
 
 impl Use {
@@ -37,6 +39,13 @@ fn root(place: &Expr) -> Option<&ExprPath> {
         | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr: inner, .. }) => root(inner),
         Expr::Path(path) => Some(path),
         _ => None,
+    }
+}
+
+fn is_in_element(place: &Expr) -> bool {
+    match ungrouped(place) {
+        Expr::Field(field) => is_in_element(&field.base),
+        other => matches!(other, Expr::Index(_)),
     }
 }
 
@@ -65,7 +74,13 @@ impl Translator {
                 let Translated { host, tree, class } = self.place_or_value(&field.base, usage)?;
                 let (member, member_tree) = (&field.member, member_tree(&field.member));
                 let tree = quote!(Expr::Field { base: &#tree, member: #member_tree });
-                Translated { host: quote!(#host.#member), tree, class: class.with(Class::Fixed) }
+                let whole = hidden("whole");
+                let host = if usage == Use::Atomic && is_in_element(&field.base) {
+                    quote!((*#host.__field(|#whole| &#whole.#member)))
+                } else {
+                    quote!(#host.#member)
+                };
+                Translated { host, tree, class: class.with(Class::Fixed) }
             }
             Expr::Unary(syn::ExprUnary { op: star @ UnOp::Deref(_), expr, .. }) => {
                 let Translated { host, tree, class } = self.place_or_value(expr, usage)?;

@@ -324,7 +324,7 @@ impl<T> HostSlice<T> for [T] {}
 #[diagnostic::on_unimplemented(
     message = "the host cannot index an array, because it may be in a device's memory",
     label = "only a kernel can index it",
-    note = "read elements with `get([..])` or `to_vec()`, and write them with `set([..], value)`",
+    note = "index what `host()` or `host_mut()` gives, or use `get([..])`, `set([..], value)` or `to_vec()`",
     note = "mark a helper that indexes views `#[portable(kernel_only)]`"
 )]
 pub trait IndexOnHost {

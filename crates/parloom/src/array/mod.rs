@@ -19,7 +19,7 @@ mod view;
 use std::fmt;
 use std::marker::PhantomData;
 
-pub use atomic::{AtomicElement, AtomicView};
+pub use atomic::{AtomicCell, AtomicView, memory_fence, traits as atomic_traits};
 pub use element::{AnyCoordinate, Coordinate, Coordinates, HostSlice, Written, coordinate};
 use geometry::Geometry;
 pub use host::{HostView, HostViewMut};
@@ -36,12 +36,6 @@ use crate::backend::{ALIGN, Allocation};
 use crate::device::Device;
 use crate::error::Result;
 use crate::value::{AnyBytes, Portable, Zeroable};
-
-pub(crate) mod api {
-    pub use super::atomic::api::*;
-    pub use super::{Array, HostView, HostViewMut, Layout, Pinned, Shifted, Slice, UnsafeView, View, ViewMut};
-    pub use crate::value::AnyBytes;
-}
 
 /// An array of rank `N`, from 0 to 8, in a device's memory. It is row-major on every device, unless it is
 /// made with another [`Layout`].

@@ -6,11 +6,11 @@ use std::marker::PhantomData;
 use super::geometry::Geometry;
 use super::slice::{BadSlice, Pick};
 use super::storage::Storage;
-use super::{Array, AtomicElement, AtomicView, Slice, UnsafeView};
+use super::{Array, AtomicView, Slice, UnsafeView};
 use crate::backend::Allocation;
 use crate::device::Device;
 use crate::error::Result;
-use crate::value::Portable;
+use crate::value::{Portable, Zeroable};
 
 /// A shared borrow of an [`Array`] or of a slice of one. Kernels can read it.
 pub struct View<'a, T, const N: usize> {
@@ -144,7 +144,7 @@ impl<'a, T: Portable, const N: usize> ViewMut<'a, T, N> {
     /// As [`atomic`](Self::atomic), but the result lives as long as this view could have.
     pub fn into_atomic(self) -> AtomicView<'a, T, N>
     where
-        T: AtomicElement,
+        T: Zeroable,
     {
         AtomicView::new(self)
     }
@@ -203,7 +203,7 @@ macro_rules! owners {
             /// A view through which any iteration may update any element.
             pub fn atomic(&mut self) -> AtomicView<'_, T, N>
             where
-                T: AtomicElement,
+                T: Zeroable,
             {
                 self.view_mut().into_atomic()
             }

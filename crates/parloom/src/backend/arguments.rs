@@ -24,6 +24,10 @@ impl Words {
     pub(crate) fn push(&mut self, word: u64) {
         self.0.push(word);
     }
+
+    pub(crate) fn set(&mut self, at: usize, word: u64) {
+        self.0[at] = word;
+    }
 }
 
 impl Deref for Words {
@@ -55,7 +59,6 @@ pub(super) struct ViewArgument<'a> {
 pub struct Arguments<'a> {
     pub(crate) inputs: Words,
     pub(super) views: SmallVec<[ViewArgument<'a>; 32]>,
-    pub(super) fewest_tokens: Option<usize>,
     /// Why a view cannot be used at all.
     pub(crate) unusable: Option<Error>,
 }
@@ -84,10 +87,5 @@ impl<'a> Arguments<'a> {
             }
         }
         self.views.push(ViewArgument { allocation, first, atomic: atomic.map(|atomic| (atomic, aliased)) });
-    }
-
-    pub(crate) fn pass_tokens(&mut self, len: usize) {
-        self.inputs.push(len as u64);
-        self.fewest_tokens = Some(self.fewest_tokens.map_or(len, |fewest| fewest.min(len)));
     }
 }

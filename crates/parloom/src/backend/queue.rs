@@ -134,11 +134,11 @@ impl Queue {
                 if let Some(check) = check {
                     check.compile(&request, host.fusing.load(Relaxed) > 0)?;
                 }
+                let launch = HostLaunch::new(host, &request, views);
                 if explain::is_wanted(label) {
-                    let launch = HostLaunch::new(host, plan.clone(), &program.kernel, views, count, mode);
                     explain::explain_host(&request, host.name(), &launch);
                 }
-                Ok(Prepared::Host(HostLaunch::new(host, plan, &program.kernel, views, count, mode)))
+                Ok(Prepared::Host(launch))
             }
             Target::Gpu(queue) => queue.launch(&request, accumulator).map(|()| Prepared::Submitted),
         }
@@ -147,12 +147,6 @@ impl Queue {
     fn admit(&self, arguments: &Arguments<'_>, count: u64) -> Result<()> {
         arguments.unusable.clone().map_or(Ok(()), Err)?;
         arguments.views.iter().try_for_each(|view| view.allocation.expect_device(self))?;
-        if arguments.fewest_tokens.is_some_and(|tokens| tokens != self.concurrency()) {
-            let here = self.name();
-            let message =
-                format!("its tokens were made for another device; make them with `UniqueToken::new` on `{here}`");
-            return Err(Error::new(ErrorKind::WrongDevice, message));
-        }
         if count > MAX_COUNT {
             return Err(Error::new(ErrorKind::TooLarge, "its space has more than 2^62 iterations; check its bounds"));
         }

@@ -138,6 +138,7 @@ fn offline_target(architecture: &str) -> Result<(Box<dyn Compiler>, Limits), Str
         block_threads: 1024,
         shared_bytes,
         shuffles: true,
+        groups: true,
         forward_progress: true,
         exact_division: true,
     };

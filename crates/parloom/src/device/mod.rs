@@ -13,11 +13,6 @@ pub use recording::Recording;
 use crate::backend::{Counts, Queue};
 use crate::error::Result;
 
-pub(crate) mod api {
-    pub use super::{Device, Event, Recording};
-    pub use crate::backend::Counts;
-}
-
 /// An ordered queue of work on the CPU or on one GPU or other accelerator.
 ///
 /// Each [`open`](Self::open), [`from_env`](Self::from_env) or [`new_queue`](Self::new_queue) makes a new queue with its

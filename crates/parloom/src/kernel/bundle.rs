@@ -6,10 +6,10 @@ use parloom_compiler::syntax::{self, Member};
 
 use super::callee::Stateless;
 use super::{Aggregate, Capture, CaptureReference, CaptureValue};
-use crate::array::{Array, AtomicElement, AtomicView, View, ViewMut, Written};
+use crate::array::{Array, AtomicView, View, ViewMut, Written};
 use crate::backend::{Arguments, PrivateCopies};
 use crate::irregular::{OffsetsView, UniqueIndicesView};
-use crate::value::{Integer, Portable};
+use crate::value::{Integer, Portable, Zeroable};
 
 /// What a struct of views can hold, beside portable values.
 ///
@@ -71,7 +71,7 @@ macro_rules! views {
 views! {
     View<T: Portable, N> Self::clone;
     ViewMut<T: Portable, N> Written::of;
-    AtomicView<T: AtomicElement, N> Self::clone;
+    AtomicView<T: Zeroable, N> Self::clone;
     OffsetsView<I: Integer> Self::clone;
     UniqueIndicesView<I: Integer> Self::clone;
 }

@@ -20,7 +20,7 @@ pub trait Kernel {
     fn empty(&self) -> Self::Output;
 
     /// The result that a GPU's accumulator stands for.
-    fn finish(&self, accumulator: &Words) -> Self::Output;
+    fn finish(&self, accumulator: &Words) -> Result<Self::Output>;
 
     /// # Safety
     /// `launch` was prepared from this kernel's own signature and arguments.
@@ -52,7 +52,7 @@ pub unsafe fn launch<K: Kernel>(
     let count = kernel.pass(&mut arguments);
     match device.queue.submit(label, programs, K::signature, &arguments, count, &mut accumulator)? {
         Prepared::Empty => Ok(kernel.empty()),
-        Prepared::Submitted => Ok(kernel.finish(&accumulator)),
+        Prepared::Submitted => kernel.finish(&accumulator).map_err(|error| error.in_kernel(label)),
         // SAFETY: it was prepared just above.
         Prepared::Host(launch) => unsafe { kernel.run_on_host(&launch) }.map_err(|error| error.in_kernel(label)),
     }

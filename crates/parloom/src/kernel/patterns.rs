@@ -4,16 +4,17 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
-use parloom_compiler::syntax::{self, Definition, Parallel, Signature};
+use parloom_compiler::ir::COMBINER_FAILED;
+use parloom_compiler::syntax::{Definition, Parallel, Signature, Total};
 
 use super::Capture;
 use super::callee::Stateless;
 use super::carry::{Carry, Room};
 use super::launch::Kernel;
-use crate::backend::{Arguments, Context, HostLaunch, Share, Words};
+use crate::backend::{Arguments, Context, HostLaunch, Share, Words, panicked};
 use crate::error::Result;
-use crate::reducer::{Accumulator, Reducer, Tree, fold_on_host};
-use crate::space::{IndexSpace, Space, for_each_row};
+use crate::reducer::{Accumulator, Reducer, Tree, fold_in_order, fold_on_host};
+use crate::space::{Sequence, Space, for_each_location};
 use crate::value::Portable;
 
 /// What every pattern has. `D` is the closure that gives the definition.
@@ -27,12 +28,12 @@ impl<S: Space, C: Capture, D: Copy + Fn() -> Definition> Common<S, C, D> {
     fn signature(parallel: Parallel) -> Signature {
         let mut captures = Vec::new();
         C::describe(&mut captures);
-        Signature { parallel, space: S::KIND, captures, definition: Stateless::<D>::get()() }
+        Signature { parallel, total: Total::Returned, space: S::KIND, captures, definition: Stateless::<D>::get()() }
     }
 
     #[inline]
     fn pass<'a>(&'a self, arguments: &mut Arguments<'a>) -> u64 {
-        self.space.write_words(&mut arguments.inputs);
+        self.space.pass(arguments);
         self.captures.pass(arguments);
         self.space.count()
     }
@@ -45,8 +46,8 @@ impl<S: Space, C: Capture, D: Copy + Fn() -> Definition> Common<S, C, D> {
         (self.space.clone(), captures)
     }
 
-    fn result<V, R: Reducer<V, S::Index>>(&self, accumulator: R::Accumulator) -> R::Output {
-        R::finish(accumulator, &|position| self.space.index_at(position))
+    fn result<V, R: Reducer<V, S::Location>>(&self, accumulator: R::Accumulator) -> R::Output {
+        R::finish(accumulator, &|position| self.space.location_at(position))
     }
 }
 
@@ -89,28 +90,27 @@ impl<S: Space, C: Capture, D: Copy + Fn() -> Definition, Body: Copy + Fn(Context
 
     fn empty(&self) {}
 
-    fn finish(&self, _: &Words) {}
+    fn finish(&self, _: &Words) -> Result<()> {
+        Ok(())
+    }
 
     unsafe fn run_on_host(&self, launch: &HostLaunch<'_>) -> Result<()> {
         let job = |share: &Share<'_>| {
-            let ((space, captures), body, positions) = (self.0.for_share(share), self.1, share.positions());
+            let ((space, captures), body, pieces) = (self.0.for_share(share), self.1, share.pieces());
             share.dispatch(
                 #[inline(always)]
                 move |context| {
-                    let captures = loaded(captures);
-                    for_each_row(
-                        &space,
-                        positions,
-                        #[inline(always)]
-                        |first, _, len| {
-                            for step in 0..len {
-                                if matches!(S::KIND, syntax::Space::Teams) {
-                                    context.release_scratch();
-                                }
-                                body(context, captures.open(), S::along(first, step));
-                            }
-                        },
-                    );
+                    // Only the general variant can leave the last axis, so the others know their rows' direction.
+                    let (captures, axis) = (loaded(captures), pieces.across().filter(|_| !context.has_unit_strides()));
+                    for positions in pieces {
+                        for_each_location(
+                            &space,
+                            positions,
+                            axis,
+                            #[inline(always)]
+                            |location, _| body(context, captures.open(), space.enter(context, location)),
+                        );
+                    }
                 },
             );
         };
@@ -122,7 +122,7 @@ impl<S: Space, C: Capture, D: Copy + Fn() -> Definition, Body: Copy + Fn(Context
 struct Reduce<S, C, D, R, Value>(Common<S, C, D>, Value, PhantomData<R>);
 
 #[inline]
-pub fn parallel_reduce<S: IndexSpace, C: Capture, V, R: Reducer<V, S::Index>>(
+pub fn parallel_reduce<S: Space, C: Capture, V, R: Reducer<V, S::Location>>(
     space: S,
     _: R,
     captures: C,
@@ -132,7 +132,7 @@ pub fn parallel_reduce<S: IndexSpace, C: Capture, V, R: Reducer<V, S::Index>>(
     Reduce(common(space, captures, definition), value, PhantomData::<R>)
 }
 
-impl<S: Space, C: Capture, D, V, R: Reducer<V, S::Index>, Value> Kernel for Reduce<S, C, D, R, Value>
+impl<S: Space, C: Capture, D, V, R: Reducer<V, S::Location>, Value> Kernel for Reduce<S, C, D, R, Value>
 where
     D: Copy + Fn() -> Definition,
     Value: Copy + Fn(Context, C::Open, S::Index) -> V,
@@ -152,8 +152,15 @@ where
         self.0.result::<V, R>(R::empty())
     }
 
-    fn finish(&self, accumulator: &Words) -> R::Output {
-        self.0.result::<V, R>(Accumulator::from_words(&mut accumulator.iter().copied()))
+    fn finish(&self, accumulator: &Words) -> Result<R::Output> {
+        let mut words = accumulator.iter().copied();
+        let total = Accumulator::from_words(&mut words);
+        // A word beyond the total says whether a combiner failed.
+        if words.any(|failed| failed != 0) {
+            Err(panicked(COMBINER_FAILED, None))
+        } else {
+            Ok(self.0.result::<V, R>(total))
+        }
     }
 
     unsafe fn run_on_host(&self, launch: &HostLaunch<'_>) -> Result<R::Output> {
@@ -171,24 +178,28 @@ where
                             &space,
                             positions,
                             #[inline(always)]
-                            |index, _| value(context, captures.open(), index),
+                            |location, _| value(context, captures.open(), space.enter(context, location)),
                         )
                     },
                 );
                 tree.push(leaf, total);
             }
         };
-        let mut tree = Tree::<V, R>::new();
-        // SAFETY: as for `For`. A state is collected only after its share has written it.
-        unsafe { launch.run(size_of::<Tree<V, R>>(), &job, &mut |state| tree.append(&*state.cast())) }?;
-        Ok(self.0.result::<V, R>(tree.total()))
+        let fold = || {
+            let mut tree = Tree::<V, R>::new();
+            // SAFETY: as for `For`. A state is collected only after its share has written it.
+            unsafe { launch.run(size_of::<Tree<V, R>>(), &job, &mut |state| tree.append(&*state.cast())) }?;
+            Ok(self.0.result::<V, R>(tree.total()))
+        };
+        // A user's reducer can also fail between the shares.
+        if const { R::COMMUTES } { fold() } else { HostLaunch::alone(|_| fold())? }
     }
 }
 
 struct Scan<S, C, D, R, Value, Body>(Reduce<S, C, D, R, Value>, Body);
 
 #[inline]
-pub fn parallel_scan<S: IndexSpace, C: Capture, V: Portable, R: Reducer<V, S::Index>>(
+pub fn parallel_scan<S: Sequence, C: Capture, V: Portable, R: Reducer<V, S::Location>>(
     space: S,
     _: R,
     captures: C,
@@ -199,7 +210,7 @@ pub fn parallel_scan<S: IndexSpace, C: Capture, V: Portable, R: Reducer<V, S::In
     Scan(Reduce(common(space, captures, definition), value, PhantomData::<R>), body)
 }
 
-impl<S: Space, C: Capture, D, V: Portable, R: Reducer<V, S::Index>, Value, Body> Kernel
+impl<S: Space, C: Capture, D, V: Portable, R: Reducer<V, S::Location>, Value, Body> Kernel
     for Scan<S, C, D, R, Value, Body>
 where
     D: Copy + Fn() -> Definition,
@@ -221,7 +232,7 @@ where
         self.0.empty()
     }
 
-    fn finish(&self, accumulator: &Words) -> R::Output {
+    fn finish(&self, accumulator: &Words) -> Result<R::Output> {
         self.0.finish(accumulator)
     }
 
@@ -240,12 +251,12 @@ where
                     while let Some(link) = chain.next_link() {
                         let block: Range<u64> = link.positions();
                         let within = |position: u64| (position - block.start) as usize;
-                        let total = fold_on_host::<S, V, R>(
+                        let total = fold_in_order::<S, V, R>(
                             &space,
                             block.clone(),
                             #[inline(always)]
-                            |index, position| {
-                                let value = value(context, captures.open(), index);
+                            |location, position| {
+                                let value = value(context, captures.open(), space.enter(context, location));
                                 // SAFETY: the share's state has room for a block of values.
                                 unsafe { values.add(within(position)).write(value) };
                                 value
@@ -253,22 +264,22 @@ where
                         );
                         // SAFETY: every value of the block was kept just above.
                         let Some(mut before) = (unsafe { room.pass_on(link, total) }) else { return };
-                        for_each_row(
+                        for_each_location(
                             &space,
                             block.clone(),
+                            None,
                             #[inline(always)]
-                            |first, position, len| {
-                                for step in 0..len {
-                                    let at = within(position + step);
-                                    // SAFETY: the block's values are kept, and so are its prefixes if there is room for them.
-                                    let value = unsafe {
-                                        before = prefixes.map_or(before, |prefixes| prefixes.add(at).read());
-                                        values.add(at).read()
-                                    };
-                                    let prefix = R::finish(before, &|position| space.index_at(position));
-                                    body(context, captures.open(), S::along(first, step), prefix, value);
-                                    before = R::extend(before, value, position + step);
-                                }
+                            |location, position| {
+                                let at = within(position);
+                                // SAFETY: the block's values are kept, and so are its prefixes if there is room for them.
+                                let value = unsafe {
+                                    before = prefixes.map_or(before, |prefixes| prefixes.add(at).read());
+                                    values.add(at).read()
+                                };
+                                let prefix =
+                                    R::finish(R::prefix(before, &value), &|position| space.location_at(position));
+                                body(context, captures.open(), space.enter(context, location), prefix, value);
+                                before = R::extend(before, value, position);
                             },
                         );
                     }

@@ -1,12 +1,13 @@
 //! The host's loop for a reduction: one tile, dealt out to lanes.
 
+use std::array::from_fn;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use parloom_compiler::reproducible::LANES;
 
 use super::Folds;
-use crate::space::{Space, for_each_row};
+use crate::space::{Space, for_each_location, for_each_row};
 use crate::value::{Number, for_tuples};
 
 /// Scalars, which the host keeps in one array each.
@@ -82,6 +83,52 @@ macro_rules! accumulators {
 
 for_tuples!(accumulators);
 
+impl<T: Accumulator, const N: usize> Accumulator for [T; N] {
+    type Lanes = [T::Lanes; N];
+
+    #[inline(always)]
+    fn lanes() -> Self::Lanes {
+        from_fn(|_| T::lanes())
+    }
+
+    #[inline(always)]
+    unsafe fn get(lanes: &Self::Lanes, lane: usize) -> Self {
+        // SAFETY: setting the array's lane set each item's.
+        from_fn(|item| unsafe { T::get(&lanes[item], lane) })
+    }
+
+    #[inline(always)]
+    unsafe fn set(self, lanes: &mut Self::Lanes, lane: usize) {
+        // SAFETY: the caller's promise.
+        (0..N).for_each(|item| unsafe { self[item].set(&mut lanes[item], lane) });
+    }
+
+    fn from_words(words: &mut impl Iterator<Item = u64>) -> Self {
+        from_fn(|_| T::from_words(words))
+    }
+}
+
+/// As [`fold_on_host`], but in the order of the positions where the reducer may not commute.
+#[inline(always)]
+pub(crate) fn fold_in_order<S: Space, V, R: Folds<V>>(
+    space: &S,
+    positions: Range<u64>,
+    mut value: impl FnMut(S::Location, u64) -> V,
+) -> R::Accumulator {
+    if const { R::COMMUTES } {
+        return fold_on_host::<S, V, R>(space, positions, value);
+    }
+    let mut total = R::empty();
+    for_each_location(
+        space,
+        positions,
+        None,
+        #[inline(always)]
+        |location, position| total = R::extend(total, value(location, position), position),
+    );
+    total
+}
+
 /// Folds `value` over some of a space's positions, on this thread, as one tile of reproducible mode's order.
 ///
 /// The lanes are independent, so the loop vectorises, and their number is fixed, so every instruction set agrees.
@@ -89,7 +136,7 @@ for_tuples!(accumulators);
 pub(crate) fn fold_on_host<S: Space, V, R: Folds<V>>(
     space: &S,
     positions: Range<u64>,
-    mut value: impl FnMut(S::Index, u64) -> V,
+    mut value: impl FnMut(S::Location, u64) -> V,
 ) -> R::Accumulator {
     let mut lanes = R::Accumulator::lanes();
     let (start, used) = (positions.start, (positions.end - positions.start).clamp(1, LANES) as usize);
@@ -98,6 +145,7 @@ pub(crate) fn fold_on_host<S: Space, V, R: Folds<V>>(
     for_each_row(
         space,
         positions,
+        None,
         #[inline(always)]
         |first, position, len| {
             let (mut done, mut first_lane) = (0, (position - start) % LANES);

@@ -5,8 +5,8 @@ use std::ops::{Range, RangeInclusive};
 
 use parloom_compiler::syntax::{self, Stride};
 
-use super::{IndexSpace, Rows, Space};
-use crate::backend::Words;
+use super::{IndexSpace, Rows, Sequence, Space, Unhinted};
+use crate::backend::{Arguments, Context};
 use crate::value::{Integer, Machine};
 
 #[diagnostic::on_unimplemented(
@@ -121,13 +121,9 @@ impl<A: Axis> Rows for A {
         self.steps()
     }
 
-    #[inline(always)]
-    fn row_len(&self) -> u64 {
-        self.steps()
-    }
-
     #[inline]
-    fn write_words(&self, words: &mut Words) {
+    fn pass(&self, arguments: &mut Arguments<'_>) {
+        let words = &mut arguments.inputs;
         words.push(if const { A::STRIDE.is_unit() } { self.first().to_word() } else { 0 });
         words.push(self.steps());
         if const { !A::STRIDE.is_unit() } {
@@ -140,10 +136,11 @@ impl<A: Axis> Rows for A {
 #[diagnostic::do_not_recommend]
 impl<A: Axis> Space for A {
     type Index = A::Integer;
+    type Location = A::Integer;
     type Row = (A::Integer, u64);
 
     #[inline(always)]
-    fn index_at(&self, position: u64) -> Self::Index {
+    fn location_at(&self, position: u64) -> Self::Index {
         advanced::<A>(self.first(), self.gap(), position)
     }
 
@@ -153,10 +150,21 @@ impl<A: Axis> Space for A {
     }
 
     #[inline(always)]
-    fn visit_rows(&self, positions: Range<u64>, mut visit: impl FnMut(Self::Row, u64, u64)) {
-        visit((self.index_at(positions.start), self.gap()), positions.start, positions.end - positions.start);
+    fn visit_rows(&self, positions: Range<u64>, _: Option<usize>, mut visit: impl FnMut(Self::Row, u64, u64)) {
+        visit((self.location_at(positions.start), self.gap()), positions.start, positions.end - positions.start);
+    }
+
+    #[inline(always)]
+    fn enter(&self, _: Context, index: Self::Index) -> Self::Index {
+        index
     }
 }
 
 #[diagnostic::do_not_recommend]
 impl<A: Axis> IndexSpace for A {}
+
+#[diagnostic::do_not_recommend]
+impl<A: Axis> Sequence for A {}
+
+#[diagnostic::do_not_recommend]
+impl<A: Axis> Unhinted for A {}

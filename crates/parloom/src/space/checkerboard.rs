@@ -9,8 +9,8 @@ use parloom_compiler::syntax;
 
 use super::axis::plus;
 use super::boxes::next_row;
-use super::{Axis, IndexSpace, Rows, Space};
-use crate::backend::Words;
+use super::{Axis, IndexSpace, Rows, Sequence, Space, Unhinted};
+use crate::backend::{Arguments, Context};
 use crate::value::{Integer, Machine};
 
 /// The points of a box whose indices have an even sum, or those with an odd one: one colour of a red-black sweep.
@@ -67,13 +67,9 @@ impl<A: Axis, const N: usize> Rows for Checkerboard<A, N> {
         self.axes.count().saturating_add(1 - self.miss(self.axes.each_ref().map(Axis::first))) / 2
     }
 
-    #[inline(always)]
-    fn row_len(&self) -> u64 {
-        self.axes.row_len().div_ceil(2)
-    }
-
     #[inline]
-    fn write_words(&self, words: &mut Words) {
+    fn pass(&self, arguments: &mut Arguments<'_>) {
+        let words = &mut arguments.inputs;
         words.push(0);
         words.push(self.count());
         for axis in &self.axes {
@@ -97,11 +93,12 @@ fn distance<I: Integer>(from: I, to: I) -> u64 {
 
 impl<A: Axis, const N: usize> Space for Checkerboard<A, N> {
     type Index = [A::Integer; N];
+    type Location = [A::Integer; N];
     type Row = Self::Index;
 
     #[inline]
-    fn index_at(&self, position: u64) -> Self::Index {
-        self.axes.index_at(2 * position + self.miss(self.axes.index_at(2 * position)))
+    fn location_at(&self, position: u64) -> Self::Index {
+        self.axes.location_at(2 * position + self.miss(self.axes.location_at(2 * position)))
     }
 
     #[inline(always)]
@@ -111,8 +108,8 @@ impl<A: Axis, const N: usize> Space for Checkerboard<A, N> {
     }
 
     #[inline(always)]
-    fn visit_rows(&self, positions: Range<u64>, mut visit: impl FnMut(Self::Row, u64, u64)) {
-        let (mut position, mut index) = (positions.start, self.index_at(positions.start));
+    fn visit_rows(&self, positions: Range<u64>, _: Option<usize>, mut visit: impl FnMut(Self::Row, u64, u64)) {
+        let (mut position, mut index) = (positions.start, self.location_at(positions.start));
         let mut left_in_row = distance(index[N - 1], last(&self.axes[N - 1])) / 2 + 1;
         loop {
             let len = left_in_row.min(positions.end - position);
@@ -127,10 +124,19 @@ impl<A: Axis, const N: usize> Space for Checkerboard<A, N> {
                 index = next_row(&self.axes, index);
                 let skipped = self.miss(index);
                 index[N - 1] = plus(index[N - 1], skipped);
-                left_in_row = (self.axes.row_len() - skipped).div_ceil(2);
+                left_in_row = (self.axes[N - 1].steps() - skipped).div_ceil(2);
             }
         }
+    }
+
+    #[inline(always)]
+    fn enter(&self, _: Context, index: Self::Index) -> Self::Index {
+        index
     }
 }
 
 impl<A: Axis, const N: usize> IndexSpace for Checkerboard<A, N> {}
+
+impl<A: Axis, const N: usize> Sequence for Checkerboard<A, N> {}
+
+impl<A: Axis, const N: usize> Unhinted for Checkerboard<A, N> {}

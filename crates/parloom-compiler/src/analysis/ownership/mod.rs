@@ -28,9 +28,10 @@ pub(super) fn check(touches: &[Touch<'_>], launch: Iterations, kernel: &Kernel) 
         let scratch = kernel.tables.views[write.view.0].kind == ViewKind::Scratch;
         for other in distinct.iter().filter(|other| other.view == write.view) {
             // Barriers order one region of a team against the next.
-            let region = write.region.filter(|_| write.region == other.region);
-            let mut concurrent = region.into_iter().chain((!scratch).then_some(launch));
-            if !write.shares_token_with(other) && concurrent.any(|among| may_race(write, other, among)) {
+            let regions = write.regions.iter().zip(&other.regions).take_while(|(a, b)| a == b).map(|(a, _)| *a);
+            let mut concurrent = std::iter::once(launch).chain(regions).enumerate().skip(usize::from(scratch));
+            if concurrent.any(|(depth, among)| !write.shares_token_with(other, depth) && may_race(write, other, among))
+            {
                 let argument = (!scratch).then_some(write.view.0);
                 let doubt = if write.opaque || other.opaque { Doubt::OpaqueIndex } else { Doubt::Overlap };
                 return Err(Refusal::Race { argument, write: write.location, other: other.location, doubt });

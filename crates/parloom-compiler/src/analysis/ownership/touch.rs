@@ -6,7 +6,7 @@ use crate::analysis::affine::{Affine, Interval, Var};
 use crate::analysis::bounds::Fact;
 use crate::analysis::lookups::{Link, Relation};
 use crate::analysis::ranges::Ranges;
-use crate::ir::{Access, InputId, ViewId, ViewKind};
+use crate::ir::{Access, Holder, InputId, ViewId, ViewKind};
 use crate::refusal::Location;
 
 /// The variables that count a set of parallel iterations. Those before `first` are the same for all of them.
@@ -30,14 +30,15 @@ pub struct Touch<'t> {
     /// By axis, the index in terms of an entry of some row of offsets, where it has one.
     pub(super) by_rows: Vec<Option<Affine<'t>>>,
     /// By axis, the pool whose token is the index.
-    pub(super) tokens: Vec<Option<InputId>>,
+    pub(super) tokens: Vec<Option<(InputId, Holder)>>,
     /// Forms that are zero at the access.
     pub(super) equations: Vec<Affine<'t>>,
     /// The lookups that those forms depend on.
     pub(super) links: Vec<Link<'t>>,
     /// The range of each variable at the access.
     pub(super) ranges: BTreeMap<Var, Interval<'t>>,
-    pub(super) region: Option<Iterations>,
+    /// The regions around the access, from the outermost.
+    pub(super) regions: Vec<Iterations>,
     /// An index holds a value that nothing is known of. It only chooses the wording of a refusal.
     pub(super) opaque: bool,
 }
@@ -46,7 +47,7 @@ impl Touch<'_> {
     pub(super) fn same_elements(&self, other: &Self) -> bool {
         let same_forms = |a: &[Affine], b: &[Affine]| a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.same(b));
         let same_rows = |pair: (&Option<Affine>, &Option<Affine>)| same_forms(pair.0.as_slice(), pair.1.as_slice());
-        (self.view, self.region, &self.tokens) == (other.view, other.region, &other.tokens)
+        (self.view, &self.regions, &self.tokens) == (other.view, &other.regions, &other.tokens)
             && same_forms(&self.indices, &other.indices)
             && same_forms(&self.equations, &other.equations)
             && self.links.len() == other.links.len()
@@ -55,15 +56,20 @@ impl Touch<'_> {
             && self.ranges.values().zip(other.ranges.values()).all(|(a, b)| a.low.same(b.low) && a.high.same(b.high))
     }
 
-    /// Iterations that run at once hold different tokens.
-    pub(super) fn shares_token_with(&self, other: &Self) -> bool {
-        self.tokens.iter().zip(&other.tokens).any(|(a, b)| a.is_some() && a == b)
+    /// Whether a token keeps apart the iterations at `depth`, where the launch's own are at 0. Those that run at once
+    /// hold different tokens, but the iterations of a region within one holder share its token.
+    pub(super) fn shares_token_with(&self, other: &Self, depth: usize) -> bool {
+        self.tokens.iter().zip(&other.tokens).any(|(a, b)| match a.filter(|_| a == b) {
+            Some((_, Holder::Team)) => depth == 0,
+            Some((_, Holder::Iteration { depth: taken })) => depth <= taken,
+            None => false,
+        })
     }
 }
 
 impl Ranges<'_, '_> {
     pub(in crate::analysis) fn touch(&mut self, access: &Access, writes: bool) {
-        let (view, location, region) = (access.view, access.location, self.region);
+        let (view, location) = (access.view, access.location);
         if !self.usage.views[view.0].written || self.kernel.tables.views[view.0].kind == ViewKind::Unsafe {
             return;
         }
@@ -72,7 +78,7 @@ impl Ranges<'_, '_> {
         let equations: Vec<_> = (self.bounds.facts.iter())
             .filter_map(|fact| if let Fact::Zero(equation) = fact { Some(equation.clone()) } else { None })
             .collect();
-        let parallel = self.launch.vars().chain(region.iter().flat_map(Iterations::vars));
+        let parallel = self.launch.vars().chain(self.regions.iter().flat_map(Iterations::vars));
         let forms = indices.iter().chain(by_rows.iter().flatten()).chain(&equations);
         let mut vars: BTreeSet<_> = forms.flat_map(Affine::vars).chain(parallel).collect();
         let mut links = self.lookups.links_behind(&mut vars);
@@ -99,7 +105,7 @@ impl Ranges<'_, '_> {
             equations,
             links,
             ranges,
-            region,
+            regions: self.regions.clone(),
             opaque,
         });
     }

@@ -10,7 +10,7 @@ use fastrand::Rng;
 use super::Claims;
 use super::launch::{Launch, Reach, number};
 use crate::ir::{
-    Access, Binary, Block, Compare, End, Failure, InputId, Kernel, Label, LocalId, Math, Op, Operand, Region,
+    Access, Binary, Block, Compare, End, Failure, Holder, InputId, Kernel, Label, LocalId, Math, Op, Operand, Region,
     RegionAxis, SiteId, Stmt, Test, ValueId, ViewId, ViewKind,
 };
 use crate::scalar::{Constant, Scalar};
@@ -34,16 +34,24 @@ pub(super) enum Violation {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Thread {
     iteration: usize,
-    /// How many regions the team had begun, and the iteration of the last, while that runs.
-    lane: Option<(usize, usize)>,
+    /// For each region that is running, from the outermost: how many had been begun before it, and its iteration.
+    lanes: [Option<(usize, usize)>; 2],
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Touch {
     thread: Thread,
     writes: bool,
-    /// The token among the indices. Two threads that hold one token take turns.
-    token: Option<i128>,
+    /// The token among the indices. Two holders of one token take turns.
+    token: Option<Held>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Held {
+    token: i128,
+    /// Teams number their tokens in another way than threads do.
+    by_team: bool,
+    holder: Thread,
 }
 
 #[derive(Default)]
@@ -70,7 +78,7 @@ struct Machine<'a> {
     rng: Rng,
     values: Vec<i128>,
     locals: BTreeMap<LocalId, i128>,
-    tokens: BTreeSet<ValueId>,
+    tokens: BTreeMap<Operand, Held>,
     thread: Thread,
     regions: usize,
     touches: BTreeMap<(ViewId, Vec<i128>), BTreeSet<Touch>>,
@@ -88,7 +96,7 @@ pub(super) fn enumerate(kernel: &Kernel, launch: &Launch, claims: &Claims<'_>) -
         (axis.index, (start..start + len).collect())
     });
     for (iteration, point) in points(counters.collect()).into_iter().enumerate() {
-        machine.thread = Thread { iteration, lane: None };
+        machine.thread = Thread { iteration, lanes: [None; 2] };
         if let Err(Exit::Violation(violation)) = machine.run(&point, kernel.blocks()) {
             return Err(violation);
         }
@@ -202,7 +210,7 @@ impl Machine<'_> {
                 self.region(region)?;
                 self.receive(&region.results, &region.body)?;
             }
-            Stmt::Scratch(_) => {}
+            Stmt::Scratch(..) => {}
             _ => unreachable!("no random kernel holds {statement:?}"),
         }
         Ok(())
@@ -221,15 +229,16 @@ impl Machine<'_> {
     fn region(&mut self, region: &Region) -> Result<(), Exit> {
         let mut outcome = Ok(());
         self.regions += 1;
+        let (number, depth) = (self.regions, self.thread.lanes.iter().flatten().count());
         let lanes = points(region.axes.iter().map(|axis| (axis.index, self.trips(*axis))).collect());
         for (lane, point) in lanes.iter().enumerate() {
-            self.thread.lane = Some((self.regions, lane));
+            self.thread.lanes[depth] = Some((number, lane));
             match self.run(point, [&region.body]) {
                 Err(Exit::Abandon) => outcome = Err(Exit::Abandon),
                 other => other?,
             }
         }
-        self.thread.lane = None;
+        self.thread.lanes[depth] = None;
         outcome
     }
 
@@ -265,9 +274,11 @@ impl Machine<'_> {
                 })
             }
             Op::GetLocal { local, .. } => self.locals[&local],
-            Op::Token { count } => {
-                self.tokens.insert(value);
-                self.rng.i128(0..self.get(Operand::Input(count)))
+            Op::Token { count, holder } => {
+                let token = self.rng.i128(0..self.get(Operand::Input(count)));
+                let held = Held { token, by_team: holder == Holder::Team, holder: self.thread };
+                self.tokens.insert(Operand::Value(value), held);
+                token
             }
             Op::Load(ref access) => {
                 self.touch(access, false);
@@ -312,8 +323,7 @@ impl Machine<'_> {
 
     fn touch(&mut self, access: &Access, writes: bool) {
         if matches!(self.kernel.tables.views[access.view.0].kind, ViewKind::Plain | ViewKind::Scratch) {
-            let is_token = |index: &&Operand| matches!(index, Operand::Value(value) if self.tokens.contains(value));
-            let token = access.indices.iter().find(is_token).map(|index| self.get(*index));
+            let token = access.indices.iter().find_map(|index| self.tokens.get(index).copied());
             let element = access.indices.iter().map(|index| self.get(*index)).collect();
             let touch = Touch { thread: self.thread, writes, token };
             self.touches.entry((access.view, element)).or_default().insert(touch);
@@ -323,14 +333,16 @@ impl Machine<'_> {
     fn race(&self) -> Option<Violation> {
         self.touches.iter().find_map(|((view, element), touches)| {
             let shared_by_teams = self.kernel.tables.views[view.0].kind != ViewKind::Scratch;
-            let concurrent = |a: Thread, b: Thread| match (a.lane, b.lane) {
+            let concurrent = |a: Thread, b: Thread| match a.lanes.iter().zip(b.lanes).find(|(a, b)| **a != *b) {
                 _ if a.iteration != b.iteration => shared_by_teams,
-                (Some(a), Some(b)) => a.0 == b.0 && a.1 != b.1,
+                Some((Some(a), Some(b))) => a.0 == b.0,
                 _ => false,
             };
+            let take_turns =
+                |(a, b): (Held, Held)| (a.token, a.by_team) == (b.token, b.by_team) && a.holder != b.holder;
             let mut pairs = touches.iter().filter(|a| a.writes).flat_map(|a| touches.iter().map(move |b| (a, b)));
             let (a, b) =
-                pairs.find(|(a, b)| concurrent(a.thread, b.thread) && (a.token.is_none() || a.token != b.token))?;
+                pairs.find(|(a, b)| concurrent(a.thread, b.thread) && !a.token.zip(b.token).is_some_and(take_turns))?;
             Some(Violation::Race { view: *view, element: element.clone(), threads: [a.thread, b.thread] })
         })
     }

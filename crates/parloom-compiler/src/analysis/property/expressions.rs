@@ -232,9 +232,10 @@ impl Generator<'_> {
             }
         }
         let mut indices: Vec<_> = indices.into_iter().map(|index| self.finished(index)).collect();
-        if self.rng.u8(..24) == 0 {
+        if self.rng.u8(..if self.context.token.is_some() { 3 } else { 24 }) == 0 {
             self.features.push(Feature::Tokens);
-            indices[self.rng.usize(..rank)] = self.define(Scalar::U64, Op::Token { count: self.names.tokens });
+            let held = self.context.token.filter(|_| self.rng.u8(..4) > 0);
+            indices[self.rng.usize(..rank)] = held.unwrap_or_else(|| self.token());
         }
         indices
     }

@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::Feature;
 use super::statements::Generator;
-use crate::ir::{Block, InputId, Kernel, Operand, Pattern, Tables, View, ViewId, ViewKind};
+use crate::ir::{Block, InputId, Kernel, Operand, Pattern, ScanHalf, Tables, View, ViewId, ViewKind};
 use crate::lower::lower;
 use crate::scalar::Scalar;
 use crate::syntax::{self, Definition, Expr, Function, Parallel, Promise, Reducer, Signature, Space, Stride, Type};
@@ -66,7 +66,8 @@ impl Case {
         features.extend(scans.then_some(Feature::Scan));
         features.sort_unstable();
         features.dedup();
-        let scan = |consume: Block| Pattern::Scan { folds: Vec::new(), before: Vec::new(), own: Vec::new(), consume };
+        let scan =
+            |consume: Block| Pattern::Scan(Vec::new(), ScanHalf { before: Vec::new(), own: Vec::new(), consume });
         kernel.pattern = consume.map_or(Pattern::For, scan);
         Self { kernel, space, names, features }
     }

@@ -41,6 +41,7 @@ enum Feature {
     Stepped,
     Checkerboard,
     Teams,
+    NestedRegions,
     Scan,
     Offsets,
     Unique,
@@ -48,7 +49,7 @@ enum Feature {
 }
 
 /// The variants of `Event`, with one `Accepted` for each `Feature`.
-const EVENTS: usize = 13;
+const EVENTS: usize = 14;
 
 /// How the analyses and the enumeration judged one launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -5,11 +5,11 @@ use fastrand::Rng;
 use super::Feature;
 use super::frame::Names;
 use crate::ir::{
-    Binary, Block, Compare, End, Label, Op, Operand, Region, RegionAxis, RegionKind, Stmt, Tables, Test, View, ViewId,
-    ViewKind,
+    Binary, Block, Compare, End, Holder, Label, Op, Operand, Region, RegionAxis, RegionKind, Stmt, Tables, Test, View,
+    ViewId, ViewKind,
 };
 use crate::scalar::Scalar;
-use crate::syntax::Type;
+use crate::syntax::{Placement, Type};
 
 /// What is in force at one point of the body.
 #[derive(Clone, Default)]
@@ -24,6 +24,9 @@ pub(super) struct Context {
     labels: Vec<Label>,
     /// Every lane of a team runs this code, so it cannot write.
     team_level: bool,
+    regions: usize,
+    /// One that was taken around the code in hand.
+    pub token: Option<Operand>,
     /// The second array of offsets or of unique indices is the usual one.
     pub swapped: bool,
     /// Loads take the place of stores.
@@ -62,6 +65,7 @@ impl<'a> Generator<'a> {
             if this.context.team_level && this.rng.u8(..3) == 0 {
                 this.scratch();
             }
+            this.context.token = (this.context.team_level && this.rng.u8(..6) == 0).then(|| this.token());
             this.some_statements()
         })
     }
@@ -72,6 +76,12 @@ impl<'a> Generator<'a> {
         let end = fill(self);
         self.context = outer.1;
         Block { statements: std::mem::replace(&mut self.statements, outer.0), end }
+    }
+
+    pub fn token(&mut self) -> Operand {
+        let holder =
+            if self.context.team_level { Holder::Team } else { Holder::Iteration { depth: self.context.regions } };
+        self.define(Scalar::U64, Op::Token { count: self.names.tokens, holder })
     }
 
     fn count_with(&mut self, counter: Operand) {
@@ -90,6 +100,10 @@ impl<'a> Generator<'a> {
         let nests = self.context.depth < 4 && self.rng.usize(..=self.context.depth) < 2;
         match self.rng.u8(..16) {
             _ if self.context.team_level && self.rng.u8(..3) > 0 => self.region(),
+            0..6 if self.context.regions == 1 => {
+                self.features.push(Feature::NestedRegions);
+                self.region();
+            }
             0..2 if nests => self.branch(),
             2..4 if nests => self.counted_loop(),
             4..7 if nests => self.row(),
@@ -326,6 +340,10 @@ impl<'a> Generator<'a> {
         }
         let body = self.block(|this| {
             (this.context.team_level, this.context.labels) = (false, Vec::new());
+            this.context.regions += 1;
+            if this.rng.u8(..12) == 0 {
+                this.context.token = Some(this.token());
+            }
             for index in axes.iter().map(|axis| Operand::Value(axis.index)) {
                 match row {
                     Some(place) => this.enter_row(place, index),
@@ -352,7 +370,7 @@ impl<'a> Generator<'a> {
             strides,
         });
         let view = ViewId(self.tables.views.len() - 1);
-        self.statements.push(Stmt::Scratch(view));
+        self.statements.push(Stmt::Scratch(view, Placement::OnChip));
         self.context.written.push(view);
     }
 }

@@ -2,6 +2,8 @@
 #define PL_WARPS (PL_BLOCK / PL_WARP)
 #define pl_lane() (pl_thread() % PL_WARP)
 #define pl_warp() (pl_thread() / PL_WARP)
+#define pl_group_start(width) (pl_lane() / (width) * (width))
+#define pl_group_bits(votes, width) ((u64)(votes) >> pl_group_start(width) & ~(u64)0 >> (64 - (width)))
 #define pl_trailing_zeros_u32(x) pl_count_ones_u32(~(x) & ((x) - 1))
 #define pl_trailing_zeros_u64(x) pl_count_ones_u64(~(x) & ((x) - 1))
 

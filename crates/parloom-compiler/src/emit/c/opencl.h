@@ -38,7 +38,14 @@ typedef float f32;
 #define pl_blocks() ((u32)get_num_groups(0))
 #define pl_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define pl_barrier_any(flag) pl_vote(&vote, flag)
+// OpenCL C 1.2 does not say how far `mem_fence` reaches, and NVIDIA's stops at the block.
+#if defined(cl_nv_pragma_unroll)
+#define pl_fence() asm volatile("membar.gl;" ::: "memory")
+#elif __OPENCL_C_VERSION__ >= 300 && defined(__opencl_c_atomic_scope_device) && defined(__opencl_c_atomic_order_seq_cst)
+#define pl_fence() atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_seq_cst, memory_scope_device)
+#else
 #define pl_fence() mem_fence(CLK_GLOBAL_MEM_FENCE)
+#endif
 #define pl_fence_host() pl_fence()
 #define pl_may_not_end() do { volatile u8 alive = 0; } while (0)
 
@@ -88,6 +95,12 @@ PL_FN f64 pl_ptx_add_f64(__global f64* cell, f64 value) {
 #define pl_from_bits_f64(x) as_double((u64)(x))
 // Intel's `fmod` can be wrong for a subnormal and itself. For an infinity `a - a` is the NaN that is wanted.
 #define pl_remainder(a, b) (fabs(a) == fabs(b) && (a) != 0 ? copysign((a) - (a), a) : fmod(a, b))
+// Intel's optimiser takes `x * (0.0 / n)` for zero where `n` was an integer, although it may be NaN. This adds no bit.
+#ifdef cl_intel_subgroups
+#define pl_divisor(type, x) pl_from_bits_##type(pl_bits_##type(x) | (get_work_dim() - 1))
+#else
+#define pl_divisor(type, x) (x)
+#endif
 #define pl_mul_high(a, b) mul_hi(a, b)
 #define pl_mul_high_u64(a, b) mul_hi((u64)(a), (u64)(b))
 #define pl_count_ones_u32(x) ((u32)popcount(x))

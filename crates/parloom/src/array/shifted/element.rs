@@ -7,11 +7,11 @@ use parloom_compiler::syntax::{self, Builtin, ViewMethod};
 use super::Shifted;
 use crate::array::atomic::{AtomicCell, Held};
 use crate::array::element::{AnyCoordinate, Coordinates, Written};
-use crate::array::{Array, AtomicElement, AtomicView, UnsafeView, View, ViewMut};
+use crate::array::{Array, AtomicView, UnsafeView, View, ViewMut};
 use crate::backend::{Arguments, Context, PrivateCopies};
 use crate::kernel::diagnostics::ReadOnly;
 use crate::kernel::{Aggregate, Called, Capture, Describe, Key, Part, builtin};
-use crate::value::Portable;
+use crate::value::{Portable, Zeroable};
 
 /// A user's index, with the lower bounds that it counts from.
 #[derive(Clone, Copy)]
@@ -130,7 +130,7 @@ macro_rules! opened {
 opened! {
     View<T: Portable> Clone::clone;
     ViewMut<T: Portable> Written::of;
-    AtomicView<T: AtomicElement> Clone::clone;
+    AtomicView<T: Zeroable> Clone::clone;
 }
 
 macro_rules! readable {
@@ -185,7 +185,7 @@ impl<T: Portable, const N: usize, I: Coordinates<N>> IndexMut<Key<I>> for Shifte
 }
 
 #[doc(hidden)]
-impl<'a, T: AtomicElement, const N: usize> Shifted<AtomicView<'a, T, N>> {
+impl<'a, T: Zeroable, const N: usize> Shifted<AtomicView<'a, T, N>> {
     #[inline]
     pub fn __capture(&self) -> ShiftedCapture<AtomicView<'a, T, N>, N> {
         ShiftedCapture(*self)

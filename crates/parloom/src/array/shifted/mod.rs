@@ -7,9 +7,9 @@ use std::ops::Range;
 
 pub use element::ShiftedCapture;
 
-use super::{Array, AtomicElement, AtomicView, Slice, UnsafeView, View, ViewMut};
+use super::{Array, AtomicView, Slice, UnsafeView, View, ViewMut};
 use crate::error::{Error, ErrorKind, Result};
-use crate::value::Portable;
+use crate::value::{Portable, Zeroable};
 
 /// An [`Array`] or a view whose indices start where you choose, also below zero, as those of a grid with a halo do.
 ///
@@ -196,7 +196,7 @@ macro_rules! writable {
             /// As [`Array::atomic`], with the same indices.
             pub fn atomic(&mut self) -> Shifted<AtomicView<'_, T, N>>
             where
-                T: AtomicElement,
+                T: Zeroable,
             {
                 self.around_mut(|inner| inner.atomic())
             }

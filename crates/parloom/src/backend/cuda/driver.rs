@@ -171,6 +171,7 @@ fn properties(api: &DriverApi, device: Device) -> DriverResult<Properties> {
             block_threads: get(DeviceAttribute::MaxThreadsPerBlock)?,
             shared_bytes: shared_bytes.into(),
             shuffles: true,
+            groups: true,
             forward_progress: true,
             exact_division: true,
         },

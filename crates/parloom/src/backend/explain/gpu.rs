@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use parloom_compiler::analysis::{Facts, Gathering};
 use parloom_compiler::emit::{self, Dialect, InteriorPath, Options};
-use parloom_compiler::ir::Failure;
-use parloom_compiler::schedule::{Launch, Mapping, Schedule, copied_views};
+use parloom_compiler::ir::{Failure, Kernel, Order};
+use parloom_compiler::schedule::{Crew, Launch, Mapping, Schedule, TeamLayout, copied_views};
 
 use super::checks::{sites, tallied};
 use super::{Report, counted};
@@ -27,7 +27,7 @@ pub(in crate::backend) fn explain_gpu(request: &Request<'_>, device: &str, code:
     let Some(mut report) = Report::begin(request, device, facts, Some((schedule, hot_shape))) else { return };
     let options = Options { dialect, schedule, specialise: hot_shape.is_some(), label: request.label };
     let source = emit::generate(Launch { facts, ..request.launch() }, &options);
-    report.line("schedule", &layout(schedule, !request.program.kernel.folds().is_empty()));
+    report.line("schedule", &layout(schedule, &request.program.kernel));
 
     let (removed, remaining) = report.bounds_checks(|site, _| {
         (!facts.proven[site.0]).then_some("the kernel has too many variants, so this one assumes nothing")
@@ -64,7 +64,7 @@ pub(in crate::backend) fn explain_gpu(request: &Request<'_>, device: &str, code:
     report.print();
 }
 
-fn layout(Schedule { mapping, block, one_launch, .. }: Schedule, folds: bool) -> String {
+fn layout(Schedule { mapping, block, one_launch, order, .. }: Schedule, kernel: &Kernel) -> String {
     let mapping = match mapping {
         Mapping::Direct => "a thread for each iteration".into(),
         Mapping::Strided { .. } => "a bounded grid steps through the iterations".into(),
@@ -72,11 +72,16 @@ fn layout(Schedule { mapping, block, one_launch, .. }: Schedule, folds: bool) ->
         Mapping::Scan { items } => format!("a scan in tiles of {}", block * items),
         Mapping::OrderedReduce { .. } => "a reduction in the fixed order".into(),
         Mapping::OrderedScan { items } => format!("a scan in the fixed order, in tiles of {}", block * items),
-        Mapping::Teams { spill: false } => "a block for each team".into(),
-        Mapping::Teams { spill: true } => "a block for each team, with scratch in global memory".into(),
+        Mapping::Teams(TeamLayout { crew, vector, spill }) => {
+            let crew = if let Crew::Group(size) = crew { format!("{size} lanes") } else { "a block".into() };
+            let vector = if vector > 1 { format!(", {vector} of them for each nested loop") } else { String::new() };
+            format!("{crew} for each team{vector}{}", if spill { ", with scratch in global memory" } else { "" })
+        }
     };
-    let phases = if folds && !one_launch { ", in several launches" } else { "" };
-    format!("{mapping}, {block} threads to a block{phases}")
+    let phases = if !kernel.folds().is_empty() && !one_launch { ", in several launches" } else { "" };
+    let axes: Vec<_> = (0..kernel.axes.len()).map(|level| order.axis(level)).collect();
+    let order = if order == Order::ROW_MAJOR { String::new() } else { format!(", axes nested as {axes:?}") };
+    format!("{mapping}, {block} threads to a block{phases}{order}")
 }
 
 fn interior(InteriorPath { steps, decided_tests, rows }: &InteriorPath) -> String {

@@ -14,7 +14,7 @@ pub(in crate::backend) fn explain_host(request: &Request<'_>, device: &str, laun
     let facts = &request.plan.facts;
     let Some(mut report) = Report::begin(request, device, facts, None) else { return };
     let (variant, general) = (launch.variant(), launch.variant() == Variant::General);
-    let cause = if general { format!(", because {}", why_general(&report)) } else { String::new() };
+    let cause = if general { format!(", because {}", why_general(&report, launch)) } else { String::new() };
     report.line("variant", &format!("{}{cause}", variant.name()));
     let order = if launch.is_ordered() { ", adding in the fixed order" } else { "" };
     report.line("threads", &format!("{}{order}", launch.shares()));
@@ -37,7 +37,7 @@ pub(in crate::backend) fn explain_host(request: &Request<'_>, device: &str, laun
     report.print();
 }
 
-fn why_general(report: &Report<'_>) -> String {
+fn why_general(report: &Report<'_>, launch: &HostLaunch<'_>) -> String {
     let (kernel, facts) = (&report.request.program.kernel, &report.request.plan.facts);
     let unproven = sites(kernel).into_iter().find(|(id, site)| {
         !facts.proven[id.0] && site.host == Checking::UnlessProven && matches!(site.failure, Failure::Bounds { .. })
@@ -45,6 +45,7 @@ fn why_general(report: &Report<'_>) -> String {
     match (unproven, facts.views.iter().position(|view| !view.unit_stride)) {
         (Some((_, site)), _) => format!("the others lack the check at {}, which is not proved", site.location),
         (None, Some(view)) => format!("the last axis of {} is strided", report.name(ViewId(view))),
+        (None, None) if launch.is_reordered() => "its innermost loop is not along the last axis".into(),
         (None, None) => "the processor lacks AVX2".into(),
     }
 }

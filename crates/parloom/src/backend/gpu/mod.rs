@@ -75,6 +75,8 @@ impl Gpu {
             "double precision; compute in `f32`".into()
         } else if needs.wide_atomics && !has.wide_atomics {
             "64-bit atomics; use an atomic view of 32-bit numbers".into()
+        } else if needs.locks && !has.locks {
+            "the locks that atomics on a value of several numbers need; update its fields one by one".into()
         } else if needs.exact_singles && !has.exact_singles {
             "the subnormals or the exact division that reproducible mode needs of `f32`; turn the mode off".into()
         } else if shared_bytes > present {

@@ -102,6 +102,7 @@ fn device(name: &str, features: Features, shared_bytes: u64) -> Result<Device> {
         block_threads: 256,
         shared_bytes,
         shuffles: false,
+        groups: false,
         forward_progress: false,
         exact_division: false,
     };

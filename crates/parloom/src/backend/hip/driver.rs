@@ -146,6 +146,7 @@ fn properties(found: &DeviceProperties) -> Properties {
             block_threads: found.max_threads_per_block,
             shared_bytes: found.shared_mem_per_block.saturating_sub(VOTE_BYTES),
             shuffles: true,
+            groups: true,
             forward_progress: true,
             exact_division: true,
         },

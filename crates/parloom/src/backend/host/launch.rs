@@ -7,15 +7,15 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::NonNull;
 
-use parloom_compiler::ir::{Fold, Kernel};
-use parloom_compiler::reproducible::{LANES, Mode, tile_len};
-use parloom_compiler::syntax::Type;
+use parloom_compiler::ir::{Fold, Kernel, Pattern};
+use parloom_compiler::reproducible::{LANES, tile_len};
 
 use super::context::{IN_KERNEL, Scratch};
 use super::variant::Variant;
+use super::walk::{Pieces, Walk};
 use super::{Context, HostMemory, HostQueue, share_of};
 use crate::backend::arguments::ViewArgument;
-use crate::backend::program::Plan;
+use crate::backend::program::{Plan, Request};
 use crate::backend::{ALIGN, Atomic, panicked};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -38,6 +38,7 @@ pub struct HostLaunch<'a> {
     shares: usize,
     /// Where the order of additions is fixed, the positions in each leaf of a reduction's pairwise fold.
     leaf_len: Option<u64>,
+    walk: Walk,
 }
 
 /// One thread's part of a launch. Its memory holds the pattern's state, then team scratch, then private copies.
@@ -62,22 +63,23 @@ pub struct PrivateCopies<'a> {
 }
 
 impl<'a> HostLaunch<'a> {
-    pub(in crate::backend) fn new(
-        queue: &'a HostQueue,
-        plan: Plan,
-        kernel: &'a Kernel,
-        views: &'a [ViewArgument<'a>],
-        count: u64,
-        mode: Mode,
-    ) -> Self {
+    pub(in crate::backend) fn new(queue: &'a HostQueue, request: &Request<'_>, views: &'a [ViewArgument<'a>]) -> Self {
+        let (launch, kernel, mode) = (request.launch(), &request.program.kernel, request.mode);
+        let (plan, count) = (request.plan.clone(), launch.count());
+        let is_for = matches!(kernel.pattern, Pattern::For);
+        let walk = if is_for { Walk::of(&launch, launch.order(mode)) } else { Walk::in_order(count) };
+        // Work that is said to be uneven may be anywhere, and the estimate knows nothing of it.
         let worthwhile = count.saturating_mul(plan.quantities.work.max(1)) / WORK_PER_SHARE;
-        let shares = worthwhile.min(count).clamp(1, queue.threads() as u64) as usize;
+        let worthwhile = walk.chunk.map_or(worthwhile, |chunk| walk.units.div_ceil(chunk));
+        // A share's number is its token.
+        let most = launch.tokens(|_| true).unwrap_or(u64::MAX).min(queue.threads() as u64);
+        let shares = worthwhile.min(walk.units).clamp(1, most) as usize;
         let leaf_len = mode.fixes_order_of(kernel.folds()).then(|| match tile_len(count) {
             // With one position in each lane, any power of two makes a subtree, so a few long iterations can be shared.
             LANES if shares > 1 => LANES.min((count / (8 * shares as u64)).next_power_of_two()),
             tile => tile,
         });
-        Self { queue, plan, kernel, views, count, shares, leaf_len }
+        Self { queue, plan, kernel, views, count, shares, leaf_len, walk }
     }
 
     /// Whether a reduction or scan has to follow reproducible mode's order.
@@ -92,18 +94,30 @@ impl<'a> HostLaunch<'a> {
     /// The best that the launch's proof allows.
     #[inline]
     pub(in crate::backend) fn variant(&self) -> Variant {
-        if self.plan.proven_on_host { Variant::proven() } else { Variant::General }
+        if self.plan.proven_on_host && self.walk.across.is_none() { Variant::proven() } else { Variant::General }
+    }
+
+    /// Whether its rows run along another axis than the last.
+    pub(in crate::backend) fn is_reordered(&self) -> bool {
+        self.walk.across.is_some()
+    }
+
+    /// Runs some of a kernel's code on this thread, with every check and no scratch.
+    pub fn alone<R>(work: impl FnOnce(Context) -> R) -> Result<R> {
+        let scratch = Scratch { first: std::ptr::null_mut(), bytes: 0, taken: Cell::new(0) };
+        let _running = Running(IN_KERNEL.replace(true));
+        catch_unwind(AssertUnwindSafe(|| work(Context::general(0, NonNull::from(&scratch))))).map_err(failure)
     }
 
     /// Each atomic view, with the offset of its private copy among the others.
     fn atomics(&self) -> impl Iterator<Item = (AtomicArgument, usize)> {
         let views = self.views.iter().zip(&self.kernel.tables.views).zip(&self.plan.facts.views);
         let atomics = views.filter_map(|((argument, declared), facts)| {
-            let (Some((atomic, _)), Type::Scalar(ty)) = (argument.atomic, declared.element) else { return None };
+            let ((atomic, _), ty) = (argument.atomic?, declared.element.uniform_scalar());
             Some(AtomicArgument {
                 first: argument.first,
                 atomic,
-                gathered: facts.gathering.in_copies().map(|op| Fold { op, ty }),
+                gathered: facts.gathering.in_copies().zip(ty).map(|(op, ty)| Fold { op, ty }),
             })
         });
         atomics.scan(0, |offset, view| {
@@ -180,8 +194,10 @@ impl AtomicArgument {
 }
 
 impl Share<'_> {
-    pub fn positions(&self) -> Range<u64> {
-        share_of(self.launch.count, self.launch.shares, self.number)
+    /// Of a `parallel_for!`.
+    #[inline]
+    pub fn pieces(&self) -> Pieces<'_> {
+        self.launch.walk.pieces(self.launch.shares, self.number)
     }
 
     /// The numbers of this share's leaves in a reduction's pairwise fold. Ordinarily the share is one leaf.
@@ -193,7 +209,8 @@ impl Share<'_> {
 
     #[inline]
     pub fn positions_of(&self, leaf: u64) -> Range<u64> {
-        self.launch.leaf_len.map_or_else(|| self.positions(), |len| leaf * len..self.launch.count.min((leaf + 1) * len))
+        let HostLaunch { count, shares, leaf_len, .. } = *self.launch;
+        leaf_len.map_or_else(|| share_of(count, shares, self.number), |len| leaf * len..count.min((leaf + 1) * len))
     }
 
     /// Aligned to [`ALIGN`], and not initialised.
@@ -243,8 +260,8 @@ impl PrivateCopies<'_> {
         let copy = unsafe {
             std::slice::from_raw_parts_mut(self.share.copy_at(offset).cast::<MaybeUninit<u64>>(), view.copy_bytes() / 8)
         };
-        let low = identity.word & u64::from(u32::MAX);
-        copy.fill(MaybeUninit::new(if identity.ty.size() == 8 { identity.word } else { low << 32 | low }));
+        let ones = u64::MAX >> (64 - identity.ty.bits());
+        copy.fill(MaybeUninit::new((identity.word & ones) * (u64::MAX / ones)));
         Some(copy.as_mut_ptr().cast())
     }
 }

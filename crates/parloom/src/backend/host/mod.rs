@@ -8,6 +8,7 @@ mod launch;
 mod memory;
 mod pool;
 mod variant;
+mod walk;
 
 use std::ops::Range;
 use std::sync::Arc;

@@ -150,10 +150,12 @@ impl Device {
                 block_threads,
                 shared_bytes: self.number(api::DEVICE_LOCAL_MEM_SIZE)?,
                 shuffles: subgroup.is_some(),
+                groups: false,
                 forward_progress: false,
                 exact_division,
             },
             features: Features {
+                locks: false,
                 doubles,
                 exact_singles: self.singles_have(api::FP_DENORM)? && (exact_division || doubles),
                 wide_atomics: self.has("cl_khr_int64_base_atomics") && self.has("cl_khr_int64_extended_atomics"),

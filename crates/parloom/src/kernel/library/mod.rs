@@ -8,6 +8,7 @@ mod iterator;
 mod option;
 mod ordering;
 mod range;
+mod result;
 
 pub use iterator::iterable;
 #[cfg(feature = "num-complex")]
@@ -21,4 +22,5 @@ pub mod traits {
     pub use super::option::{NestedOptionMethods as _, OptionMethods as _, OptionalReferenceMethods as _};
     pub use super::ordering::{Comparisons as _, OrderingMethods as _};
     pub use super::range::{InclusiveRangeMethods as _, RangeBuiltins as _, RangeMethods as _};
+    pub use super::result::ResultMethods as _;
 }

@@ -108,9 +108,11 @@ fn a_size_that_is_nan_casts_to_zero_and_has_no_order() -> Result<()> {
             for size in [y.abs(), y.abs() + doubles[1].abs(), y.copysign(1.0), y * y] {
                 ordered += u32::from(size > -1.0) + u32::from(size >= 0.0) + u32::from(size <= f64::INFINITY);
             }
+            // NaN for the first, although every factor has the size of an integer.
+            ordered += u32::from(a as f64 * (0.0 / a as f64) < 1.0) + u32::from(0.0 * (0.0 / a as f32) < 1.0);
             (size as i64, size as i16, (size * size) as i32, ordered)
         })
     };
-    assert_eq!((sizes(0)?, sizes(1)?), ((0, 0, 0, 0), (4, 4, 16, 36)));
+    assert_eq!((sizes(0)?, sizes(1)?), ((0, 0, 0, 0), (4, 4, 16, 38)));
     Ok(())
 }

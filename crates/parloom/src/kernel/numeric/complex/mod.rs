@@ -8,7 +8,7 @@ use std::mem::offset_of;
 
 pub use methods::ComplexMethods;
 use num_complex::Complex;
-use parloom_compiler::syntax::{self, Field, Member, Type};
+use parloom_compiler::syntax::{Field, Member, Type};
 
 use crate::backend::Words;
 use crate::kernel::{Equality, Structural};
@@ -83,8 +83,6 @@ impl<T: Real> Accumulator for Complex<T> {
 
 #[diagnostic::do_not_recommend]
 impl<T: Real> Summand for Complex<T> {
-    const SUM: syntax::Reducer = syntax::Reducer::Record(&[(RE, T::SUM), (IM, T::SUM)]);
-
     #[inline(always)]
     fn nothing() -> Self {
         Self::new(T::nothing(), T::nothing())

@@ -1,11 +1,14 @@
 //! Teams, their collectives and their scratch.
 
+mod lanes;
+mod levels;
+
 use parloom::prelude::*;
 use parloom::{ErrorKind, Result};
 
 use crate::{assert_error, assert_same, noise, vector};
 
-const TEAM_SIZES: [usize; 8] = [0, 1, 3, 33, 45, 100, 1024, 5000];
+const TEAM_SIZES: [usize; 8] = [0, 1, 3, 33, 45, 100, 1024, 7];
 
 #[test]
 fn a_team_of_any_size_reduces_any_length() -> Result<()> {
@@ -19,19 +22,18 @@ fn a_team_of_any_size_reduces_any_length() -> Result<()> {
         })?;
         assert_same(&out.to_vec()?, (0..131).map(|n| (n * (n + 1) / 2, 131)));
     }
+    for teams in [Teams::new(1).size(1025), Teams::new(1).size(64).vector_length(32)] {
+        assert_error(parallel_for!(dev, "huge", teams, |_| {}), ErrorKind::TooLarge, &["huge", "1024"]);
+    }
     Ok(())
 }
 
 #[test]
-fn no_teams_write_nothing() -> Result<()> {
+fn no_teams_sum_to_nothing() -> Result<()> {
     let dev = Device::from_env()?;
     for (count, expected) in [(1, 210), (0, 0)] {
-        let mut out = vector(&dev, "out", &[0])?;
-        parallel_for!(dev, "league", Teams::new(count), |team| {
-            let sum = team.reduce(1..=20, Sum, |k| k);
-            team.single(|| out[team.index()] = sum);
-        })?;
-        assert_eq!(out.get([0])?, expected);
+        let sum = parallel_reduce!(dev, "league", Teams::new(count), Sum, |team| team.reduce(1..=20, Sum, |k| k))?;
+        assert_eq!(sum, expected);
     }
     Ok(())
 }
@@ -71,7 +73,9 @@ fn scratch_of_mixed_types_is_aligned_and_zeroed() -> Result<()> {
     parallel_for!(dev, "mixed", Teams::new(3001).size(96), |team| {
         let mut byte = team.scratch::<u8, 1>([1]);
         let mut wide = team.scratch::<f64, 1>([96]);
-        team.single(|| byte[0] += 1);
+        let mut far = team.global_scratch::<u8, 1>([3]);
+        team.single(|| far[2] += 1);
+        team.single(|| byte[0] += far[2]);
         team.for_each(0..96, |k| wide[k] += 0.25);
         let sum = team.reduce(0..96, Sum, |k| wide[95 - k] * byte[0] as f64);
         team.single(|| out[team.index()] = sum);
@@ -122,7 +126,7 @@ fn regions_in_a_loop_see_each_other() -> Result<()> {
             (0..m).for_each(|k| row[k] = (old[(k + 1) % m] + old[m - 1 - k] + pivot) % 1009);
         }
     }
-    for size in [0, 32, 128] {
+    for size in [0, 8, 128] {
         let mut a = Array::from_slice(&dev, "a", [n, m], &values)?;
         parallel_for!(dev, "steps", Teams::new(n).size(size), |team| {
             let row = team.index();
@@ -180,8 +184,6 @@ fn code_that_every_lane_runs_cannot_have_effects() -> Result<()> {
         team.single(|| a[team.index()] = sum);
     });
     assert_error(outer, ErrorKind::InvalidKernel, &["outer"]);
-    let nested = parallel_for!(dev, "nested", teams, |team| team.single(|| team.single(|| a[team.index()] = 1)));
-    assert_error(nested, ErrorKind::InvalidKernel, &["nested"]);
     let uneven = parallel_for!(dev, "uneven", teams, |team| {
         let work = team.scratch::<u32, 1>([team.index() + 1]);
         team.single(|| a[team.index()] = work[0] + 1);
@@ -202,7 +204,7 @@ fn regions_may_stand_in_helpers_and_in_branches_that_teams_take_differently() ->
     let (n, m) = (67, 130);
     let values: Vec<i64> = noise(n * m, 100).collect();
     let a = Array::from_slice(&dev, "a", [n, m], &values)?;
-    for size in [0, 32, 200] {
+    for size in [0, 4, 200] {
         let mut out = Array::<i64, 2>::zeros(&dev, "out", [n, m])?;
         parallel_for!(dev, "branches", Teams::new(n).size(size), |team| {
             let row = team.index();

@@ -1,9 +1,16 @@
 //! How a launch is laid over a GPU's threads.
 
+mod geometry;
+mod team;
+
+use std::ops::RangeInclusive;
+
+pub use geometry::Geometry;
+pub use team::{Crew, TeamLayout};
+
 use crate::analysis::{Facts, Gathering, Quantities, SCRATCH_ALIGN, Usage};
-use crate::emit::accumulator_words;
-use crate::ir::{FoldOp, Kernel, Operand, Pattern, ViewId};
-use crate::reproducible::{LANES, Mode, tile_len};
+use crate::ir::{Axis, FoldOp, Holder, InputId, Kernel, Operand, Order, Pattern, ViewId, accumulator_words};
+use crate::reproducible::Mode;
 
 /// The work of an iteration that is too light to hide a load's latency on its own.
 const LIGHT_WORK: u64 = 64;
@@ -11,8 +18,8 @@ const LIGHT_WORK: u64 = 64;
 /// Shared memory set aside for tickets, flags and alignment.
 const SPARE_SHARED_BYTES: u64 = 256;
 
-/// The most global memory that the scratch of the teams in flight takes, unless one team needs more.
-const SPILL_BYTES: u64 = 1 << 30;
+/// No GPU has larger blocks, so a launch that asks for one is refused on every device.
+pub const MAX_BLOCK: usize = 1024;
 
 /// CUDA's limit on the shared memory that code declares, however much more a launch may add.
 const DECLARED_SHARED_BYTES: u64 = 48 << 10;
@@ -31,6 +38,8 @@ pub struct Limits {
     pub shared_bytes: u64,
     /// A warp's lanes can read each other's registers. A block is then at most a warp of warps.
     pub shuffles: bool,
+    /// Parts of a warp can also shuffle and meet while the rest is elsewhere.
+    pub groups: bool,
     /// A block that has started keeps running while another spins, and each can see what the other writes.
     pub forward_progress: bool,
     /// Quotients and square roots of `f32` are correctly rounded.
@@ -48,6 +57,10 @@ pub struct Schedule {
     /// A reduction or scan is one launch, whose blocks pass results to each other. Otherwise it has phases.
     pub one_launch: bool,
     pub rounding: Rounding,
+    /// The emitter and the methods here count axes in this order.
+    pub order: Order,
+    /// How many tokens there are, where that is too few for one block.
+    pub tokens_in_turns: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,38 +78,28 @@ pub enum Mapping {
     /// One thread for each iteration, in row-major order.
     Direct,
     /// A bounded grid steps through the iterations.
-    Strided { unroll: u32 },
+    Strided {
+        unroll: u32,
+    },
     /// A block covers `width` of the last axis and the rest of its threads go along the one before.
     /// Each thread takes `rows` neighbours along the first axis.
-    Tiled { width: u32, rows: u32 },
+    Tiled {
+        width: u32,
+        rows: u32,
+    },
     /// Each block scans one tile, of `items` iterations a thread.
-    Scan { items: u32 },
+    Scan {
+        items: u32,
+    },
     /// A reduction in reproducible mode's order: a thread for each lane of each tile.
-    OrderedReduce { unroll: u32 },
+    OrderedReduce {
+        unroll: u32,
+    },
     /// As `Scan`, in reproducible mode's order.
-    OrderedScan { items: u32 },
-    /// A block for each team.
-    Teams { spill: bool },
-}
-
-/// The part that changes freely between launches.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Geometry {
-    pub blocks: u64,
-    pub shared_bytes: u64,
-    /// For partial results that pass between blocks.
-    pub slot_bytes: u64,
-    /// For scratch that does not fit on chip, or a scan's values between its phases.
-    pub spill_bytes: u64,
-    /// How many times the kernel is launched.
-    pub phases: u32,
-}
-
-impl Geometry {
-    /// One block folds or scans the others' totals in the second phase.
-    pub fn blocks_in(&self, phase: u32) -> u64 {
-        if phase == 1 { 1 } else { self.blocks }
-    }
+    OrderedScan {
+        items: u32,
+    },
+    Teams(TeamLayout),
 }
 
 /// One launch, with what was proved about it. Its space is not empty.
@@ -147,25 +150,51 @@ pub fn copied_views(facts: &Facts) -> impl Iterator<Item = (ViewId, FoldOp)> {
 
 impl Launch<'_> {
     pub fn count(&self) -> u64 {
-        (0..self.kernel.axes.len()).map(|axis| self.len(axis)).product()
+        self.kernel.axes.iter().map(|axis| self.inputs[axis.len.0]).product()
     }
 
-    pub(crate) fn len(&self, axis: usize) -> u64 {
-        self.inputs[self.kernel.axes[axis].len.0]
+    pub fn hint(&self, input: Option<InputId>) -> Option<u64> {
+        input.map(|input| self.inputs[input.0]).filter(|hint| *hint > 0)
+    }
+
+    /// The order in which the axes are nested: the one asked for, or else the one that follows memory.
+    ///
+    /// It stays row-major where positions matter to the result.
+    pub fn order(&self, mode: Mode) -> Order {
+        let folds = self.kernel.folds();
+        let is_scan = matches!(self.kernel.pattern, Pattern::Scan(..));
+        if is_scan || mode.fixes_order_of(folds) || folds.iter().any(|fold| fold.op.locates()) {
+            return Order::ROW_MAJOR;
+        }
+        self.hint(self.kernel.hints.order).map_or(self.quantities.order, |word| Order(word - 1))
+    }
+
+    /// The size of the smallest pool whose tokens such a holder takes.
+    pub fn tokens(&self, held_by: impl Fn(Holder) -> bool) -> Option<u64> {
+        self.usage.token_pools.iter().filter(|(_, holder)| held_by(*holder)).map(|(pool, _)| self.inputs[pool.0]).min()
+    }
+
+    fn axis(&self, level: usize, order: Order) -> Axis {
+        self.kernel.axes[order.axis(level)]
     }
 
     /// The steps by which tiles start before `axis` does, so that a warp's accesses begin on a cache line.
     pub(crate) fn lead(&self, axis: usize, schedule: Schedule) -> u64 {
-        let aligned = matches!(schedule.mapping, Mapping::Tiled { .. }) && axis + 1 == self.kernel.axes.len();
-        if aligned { self.inputs[self.kernel.axes[axis].start.0] % u64::from(schedule.warp) } else { 0 }
+        match schedule.mapping {
+            Mapping::Tiled { width, .. } if axis + 1 == self.kernel.axes.len() => {
+                self.inputs[self.axis(axis, schedule.order).start.0] % u64::from(schedule.warp.min(width))
+            }
+            _ => 0,
+        }
     }
 
     /// The tiles along `axis`, which are single iterations unless the launch is tiled.
     pub(crate) fn tiles(&self, axis: usize, schedule: Schedule) -> u64 {
-        (self.len(axis) + self.lead(axis, schedule)).div_ceil(schedule.tile_extent(axis, self.kernel.axes.len()).into())
+        let len = self.inputs[self.axis(axis, schedule.order).len.0];
+        (len + self.lead(axis, schedule)).div_ceil(schedule.tile_extent(axis, self.kernel.axes.len()).into())
     }
 
-    /// The elements from a captured view's first to its last.
+    /// The scalars from a captured view's first to its last.
     pub(crate) fn span(&self, view: ViewId) -> u64 {
         let word = |operand: &Operand| if let Operand::Input(input) = operand { self.inputs[input.0] } else { 0 };
         let view = &self.kernel.tables.views[view.0];
@@ -174,12 +203,15 @@ impl Launch<'_> {
             .iter()
             .zip(&view.strides)
             .map(|(extent, stride)| Some(word(extent).checked_sub(1)? * word(stride)));
-        reach.sum::<Option<u64>>().map_or(0, |reach| reach + 1)
+        reach.sum::<Option<u64>>().map_or(0, |reach| (reach + 1) * view.element.scalars() as u64)
     }
 
     /// The shared memory that private copies take, ahead of scratch.
     pub(crate) fn copy_bytes(&self) -> u64 {
-        let bytes = |view: ViewId| self.span(view) * self.kernel.tables.views[view.0].element.size() as u64;
+        let bytes = |view: ViewId| {
+            let element = self.kernel.tables.views[view.0].element;
+            self.span(view) * (element.size() / element.scalars()) as u64
+        };
         copied_views(self.facts).map(|(view, _)| bytes(view).next_multiple_of(SCRATCH_ALIGN as u64)).sum()
     }
 
@@ -204,52 +236,61 @@ impl Launch<'_> {
         }
         let light = !self.usage.has_loops && self.quantities.work <= LIGHT_WORK;
         let (unroll, ordered) = (if light { 4 } else { 1 }, mode.fixes_order_of(kernel.folds()));
-        let strided = Mapping::Strided { unroll };
+        let (strided, order) = (Mapping::Strided { unroll }, self.order(mode));
+        let len = |level| self.inputs[self.axis(level, order).len.0];
+        let tile = |level| self.hint(kernel.hints.tile.get(order.axis(level)).copied());
+        let fitting = |threads: u64| threads.min(MAX_BLOCK as u64).next_power_of_two() as u32;
         let (mapping, block) = match &kernel.pattern {
-            Pattern::Scan { .. } if ordered => {
+            Pattern::Scan(..) if ordered => {
                 let items = if light { (64 / self.usage.accumulator_bytes.next_power_of_two()).max(1) } else { 1 };
                 (Mapping::OrderedScan { items: items as u32 }, 256)
             }
             Pattern::Reduce(_) if ordered => (Mapping::OrderedReduce { unroll }, if light { 512 } else { 256 }),
-            Pattern::Scan { folds, .. } if light && accumulator_words(folds) <= 4 => (Mapping::Scan { items: 16 }, 256),
-            Pattern::Scan { .. } => (Mapping::Scan { items: 1 }, 256),
+            Pattern::Scan(folds, _) if light && accumulator_words(folds) <= 4 => (Mapping::Scan { items: 16 }, 256),
+            Pattern::Scan(..) => (Mapping::Scan { items: 1 }, 256),
             Pattern::Reduce(_) => (strided, if light { 512 } else { 256 }),
             Pattern::For if self.gathers() => (strided, 512),
             Pattern::For if !self.usage.token_pools.is_empty() || self.count() >= 1 << 30 => (strided, 256),
-            Pattern::For
-                if rank >= 2 && self.usage.shares_loads && self.len(rank - 1) >= 48 && self.len(rank - 2) >= 4 =>
-            {
-                let large = self.len(0) >= 64 && self.count() >= 8 * u64::from(limits.resident_threads);
+            Pattern::For if rank >= 2 && tile(rank - 1).is_some() => {
+                let [height, width] = [rank - 2, rank - 1].map(|level| fitting(tile(level).unwrap_or(1)));
+                (Mapping::Tiled { width, rows: 1 }, fitting((width * height).into()))
+            }
+            Pattern::For if rank >= 2 && self.usage.shares_loads && len(rank - 1) >= 48 && len(rank - 2) >= 4 => {
+                let large = len(0) >= 64 && self.count() >= 8 * u64::from(limits.resident_threads);
                 let rows = if hot && large && self.usage.owns_stores { 4 } else { 1 };
                 (Mapping::Tiled { width: 64, rows }, 256)
             }
             Pattern::For => (Mapping::Direct, 256),
         };
-        self.fitted(mapping, block, limits, mode)
+        let is_free = matches!(mapping, Mapping::Direct | Mapping::Strided { .. } | Mapping::Tiled { .. });
+        let block = self.hint(kernel.hints.block).filter(|_| is_free).map_or(block, fitting);
+        self.fitted(mapping, 1..=block, limits, mode)
     }
 
     /// Shrinks the block to what the device allows, and to what its shared memory can fold.
-    fn fitted(&self, mapping: Mapping, block: u32, limits: &Limits, mode: Mode) -> Schedule {
+    fn fitted(&self, mapping: Mapping, threads: RangeInclusive<u32>, limits: &Limits, mode: Mode) -> Schedule {
         let Limits { warp, shuffles, forward_progress, .. } = *limits;
-        let block = block.min(limits.block_threads).next_multiple_of(warp);
+        let block = limits.block_threads.min(*threads.end()).max(*threads.start()).next_multiple_of(warp);
         let rounding = match mode {
             Mode::Ordinary => Rounding::Fused,
             Mode::Reproducible if limits.exact_division => Rounding::Exact,
             Mode::Reproducible => Rounding::Widened,
         };
+        let (one_launch, order) = (shuffles && forward_progress, self.order(mode));
         let mut schedule =
-            Schedule { mapping, block, warp, shuffles, one_launch: shuffles && forward_progress, rounding };
+            Schedule { mapping, block, warp, shuffles, one_launch, rounding, order, tokens_in_turns: None };
         let too_large = |schedule| {
             self.fixed_shared_bytes(schedule) > limits.shared_bytes
                 || self.declared_shared_bytes(schedule) > DECLARED_SHARED_BYTES
         };
-        while schedule.block > warp && too_large(schedule) {
+        while schedule.block > warp && schedule.block / 2 >= *threads.start() && too_large(schedule) {
             schedule.block = (schedule.block / 2).next_multiple_of(warp);
         }
         if let Mapping::Tiled { width, .. } = &mut schedule.mapping {
             *width = schedule.block.min(*width);
         }
-        schedule
+        let tokens = self.tokens(|holder| holder != Holder::Team).filter(|count| *count < schedule.block.into());
+        Schedule { tokens_in_turns: tokens.map(|count| count as u32), ..schedule }
     }
 
     /// An upper bound on the shared memory that the code declares, beside what the launch adds.
@@ -269,71 +310,7 @@ impl Launch<'_> {
 
     /// The most shared memory that a launch may add, where that can exceed what private copies take.
     pub fn scratch_limit(&self, schedule: Schedule, limits: &Limits) -> u64 {
-        let on_chip = schedule.mapping == Mapping::Teams { spill: false };
+        let on_chip = matches!(schedule.mapping, Mapping::Teams(TeamLayout { spill: false, .. }));
         if on_chip { limits.shared_bytes - self.declared_shared_bytes(schedule) } else { 0 }
-    }
-
-    fn team_schedule(&self, hint: u64, limits: &Limits, mode: Mode) -> Schedule {
-        // An ordered sum keeps only `LANES` threads busy, so where enough such teams fill the device, they get no more.
-        let narrow = mode == Mode::Reproducible
-            && self.usage.floats.team_sums
-            && self.count() >= u64::from(limits.resident_threads) / (2 * LANES);
-        let most = if narrow { LANES } else { 256 };
-        let wanted = if hint > 0 { hint } else { self.quantities.widest_region.clamp(1, most).next_power_of_two() };
-        let spilling = self.fitted(Mapping::Teams { spill: true }, wanted.min(u32::MAX.into()) as u32, limits, mode);
-        let room = limits.shared_bytes.checked_sub(self.fixed_shared_bytes(spilling));
-        let spill = room.is_none_or(|room| self.quantities.scratch_bytes > room);
-        Schedule { mapping: Mapping::Teams { spill }, ..spilling }
-    }
-
-    /// The blocks that it takes to give each lane of an ordered reduction a thread.
-    pub(crate) fn groups(&self, schedule: Schedule) -> u64 {
-        (self.count().div_ceil(tile_len(self.count())) * LANES).div_ceil(schedule.block.into())
-    }
-
-    pub fn geometry(&self, schedule: Schedule, limits: &Limits) -> Geometry {
-        let (count, block) = (self.count(), u64::from(schedule.block));
-        let slot = 8 * accumulator_words(self.kernel.folds()) as u64;
-        // A thread's number is its token, so the grid is no larger than any pool.
-        let tokens = self.usage.token_pools.iter().map(|pool| self.inputs[pool.0] / block).min();
-        let resident = (u64::from(limits.resident_threads) / block).min(tokens.unwrap_or(u64::MAX)).max(1);
-        let mut geometry = Geometry { shared_bytes: self.copy_bytes(), phases: 1, ..Geometry::default() };
-        match schedule.mapping {
-            Mapping::Direct => geometry.blocks = count.div_ceil(block),
-            Mapping::Tiled { .. } => {
-                geometry.blocks = (0..self.kernel.axes.len()).map(|axis| self.tiles(axis, schedule)).product();
-            }
-            Mapping::Strided { unroll } => {
-                // Every block of a reduction costs a partial result, so light iterations come several to a thread.
-                let each = if slot > 0 && unroll > 1 { 8 } else { 1 };
-                geometry.blocks = count.div_ceil(block * each).min(resident);
-                geometry.slot_bytes = geometry.blocks * slot;
-                geometry.phases += u32::from(slot > 0 && geometry.blocks > 1 && !schedule.one_launch);
-            }
-            Mapping::OrderedReduce { .. } => {
-                geometry.blocks = self.groups(schedule).min(resident);
-                geometry.slot_bytes = self.groups(schedule) * slot;
-                geometry.phases += u32::from(!schedule.one_launch);
-            }
-            Mapping::Scan { items } | Mapping::OrderedScan { items } => {
-                geometry.blocks = count.div_ceil(block * u64::from(items));
-                geometry.slot_bytes = (geometry.blocks + 2 * geometry.blocks.div_ceil(schedule.warp.into())) * slot;
-                if !schedule.one_launch {
-                    (geometry.spill_bytes, geometry.phases) = (count.saturating_mul(slot / 2), 3);
-                }
-            }
-            Mapping::Teams { spill } => {
-                let scratch = self.quantities.scratch_bytes;
-                geometry.blocks =
-                    count.min(if spill || tokens.is_some() || self.gathers() { resident } else { 1 << 20 });
-                if spill {
-                    geometry.blocks = geometry.blocks.min(SPILL_BYTES / scratch.max(1)).max(1);
-                    geometry.spill_bytes = geometry.blocks * scratch;
-                } else {
-                    geometry.shared_bytes += scratch;
-                }
-            }
-        }
-        geometry
     }
 }

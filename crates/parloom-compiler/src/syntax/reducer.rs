@@ -1,0 +1,21 @@
+//! How the values of a reduction or scan are combined.
+
+use super::{Callee, Type};
+use crate::ir::FoldOp;
+use crate::scalar::Scalar;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Reducer {
+    /// The operator, on each scalar of the type apart.
+    Each(FoldOp, Type),
+    /// `MinLoc` or `MaxLoc`.
+    Located(FoldOp, Scalar),
+    /// One for each item of a tuple.
+    Tuple(&'static [Reducer]),
+    /// Several that all take one value, and give a tuple.
+    Shared(&'static [Reducer]),
+    /// Takes a `bool` and a value, and starts again wherever that is true.
+    Segmented(&'static Reducer),
+    /// The function gives a user's operator, and the words of its identity.
+    Custom(Type, fn() -> (Callee, Vec<u64>)),
+}

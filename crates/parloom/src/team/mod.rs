@@ -1,0 +1,136 @@
+//! Teams: groups of threads that share out inner loops and scratch memory.
+
+mod lanes;
+mod league;
+mod scan;
+
+use std::marker::PhantomData;
+
+pub use lanes::Lanes;
+pub use league::Teams;
+use parloom_compiler::analysis::SCRATCH_ALIGN;
+use parloom_compiler::syntax::{self, Builtin, Placement, TeamMethod};
+
+use crate::array::ViewMut;
+use crate::backend::Context;
+use crate::kernel::{Called, Describe, builtin, builtins};
+use crate::reducer::{Folds, Reducer, fold_on_host};
+use crate::space::{IndexSpace, for_each_location};
+use crate::value::{Portable, Zeroable};
+
+/// One team of a kernel launched over [`Teams`]. It has these methods inside the kernel:
+///
+/// | method | what it does |
+/// |---|---|
+/// | `index()`, `count()` | The team's number, and how many teams there are. |
+/// | `for_each(space, \|index\| ..)` | Shares out a loop over an [`IndexSpace`]. |
+/// | `reduce(space, reducer, \|index\| value)` | Shares out a reduction, and gives everyone its result. |
+/// | `scan(space, reducer, \|index\| value, \|index, before, value\| ..)` | Shares out a scan, and gives everyone its total. Both closures are written in place, and may use one array. |
+/// | `single(\|\| ..)` | Runs once, and gives everyone its value. |
+/// | `scratch::<T, N>(shape)` | A zeroed [`ViewMut`] that only this team sees, on chip if it fits. Every team's has one shape. |
+/// | `global_scratch::<T, N>(shape)` | The same in global memory, which leaves the room on chip to the rest. |
+/// | `lanes(len, \|lane\| value)` | Up to 64 values that stay in registers: see [`Lanes`]. |
+///
+/// Each of these sees what the ones before it wrote. Code outside their closures is run by every thread of the team,
+/// so it may read but not write or use atomics. The closures cannot assign variables from outside.
+///
+/// The first five can also stand in each other's closures. There they share the work among the vector lanes of the
+/// thread that runs that iteration, and any deeper they are plain loops.
+#[derive(Clone, Copy, Debug)]
+pub struct Team {
+    index: usize,
+    count: usize,
+}
+
+#[doc(hidden)]
+impl Team {
+    #[inline(always)]
+    pub fn __portable_index(self, _: Context) -> Called<usize, impl Describe + use<>> {
+        builtin(self.index, || Builtin::Team(TeamMethod::Index))
+    }
+
+    #[inline(always)]
+    pub fn __portable_count(self, _: Context) -> Called<usize, impl Describe + use<>> {
+        builtin(self.count, || Builtin::Team(TeamMethod::Count))
+    }
+
+    #[inline(always)]
+    pub fn __portable_for_each<S: IndexSpace>(
+        self,
+        _: Context,
+        space: S,
+        mut body: impl FnMut(S::Index),
+    ) -> Called<(), ForEach> {
+        for_each_location(
+            &space,
+            0..space.count(),
+            None,
+            #[inline(always)]
+            |index, _| body(index),
+        );
+        Called::new(())
+    }
+
+    #[inline(always)]
+    pub fn __portable_reduce<S: IndexSpace, V, R: Reducer<V, S::Index>>(
+        self,
+        _: Context,
+        space: S,
+        _: R,
+        mut value: impl FnMut(S::Index) -> V,
+    ) -> Called<R::Output, Reduce<R, V>> {
+        let total = fold_on_host::<S, V, R>(
+            &space,
+            0..space.count(),
+            #[inline(always)]
+            |index, _| value(index),
+        );
+        Called::new(R::finish(total, &|position| space.location_at(position)))
+    }
+
+    #[inline(always)]
+    pub fn __portable_single<T: Portable>(self, _: Context, body: impl FnOnce() -> T) -> Called<T, Single> {
+        Called::new(body())
+    }
+
+    #[inline(always)]
+    pub fn __portable_scratch<T: Zeroable, const N: usize>(
+        self,
+        context: Context,
+        shape: [usize; N],
+    ) -> Called<ViewMut<'static, T, N>, impl Describe + use<T, N>> {
+        builtin(scratch(context, shape), || Builtin::Team(TeamMethod::Scratch(T::TYPE, Placement::OnChip)))
+    }
+
+    #[inline(always)]
+    pub fn __portable_global_scratch<T: Zeroable, const N: usize>(
+        self,
+        context: Context,
+        shape: [usize; N],
+    ) -> Called<ViewMut<'static, T, N>, impl Describe + use<T, N>> {
+        builtin(scratch(context, shape), || Builtin::Team(TeamMethod::Scratch(T::TYPE, Placement::Global)))
+    }
+}
+
+/// The view cannot outlive the team: a kernel returns only numbers, and cannot assign what it captures.
+#[inline(always)]
+fn scratch<T: Zeroable, const N: usize>(context: Context, shape: [usize; N]) -> ViewMut<'static, T, N> {
+    const { assert!(align_of::<T>() <= SCRATCH_ALIGN, "scratch elements can be aligned to at most 16 bytes") };
+    let first = context.take_scratch(shape.iter().fold(size_of::<T>(), |bytes, extent| bytes.saturating_mul(*extent)));
+    // SAFETY: the bytes are zeroed, aligned, and this team's alone until it ends.
+    unsafe { ViewMut::scratch(first.cast(), shape) }
+}
+
+// These callees have names, because an opaque type would carry the type of the closure and its borrows.
+builtins! {
+    ForEach = Builtin::Team(TeamMethod::ForEach);
+    Single = Builtin::Team(TeamMethod::Single);
+}
+
+pub struct Reduce<R, V>(PhantomData<(R, V)>);
+
+impl<V, R: Folds<V>> Describe for Reduce<R, V> {
+    fn callee() -> syntax::Callee {
+        syntax::Callee::Builtin(Builtin::Team(TeamMethod::Reduce(R::KIND)))
+    }
+}
