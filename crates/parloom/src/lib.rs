@@ -90,6 +90,8 @@ mod manual {
         language "docs/language.md"
         numbers "docs/numbers.md"
         ownership "docs/ownership.md"
+        reducers "docs/reducers.md"
+        teams "docs/teams.md"
         reproducibility "docs/reproducibility.md"
     }
 }

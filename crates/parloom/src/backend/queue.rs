@@ -31,6 +31,7 @@ pub(super) enum Target {
     Gpu(Arc<GpuQueue>),
 }
 
+#[expect(clippy::large_enum_variant, reason = "a warm launch allocates nothing")]
 pub enum Prepared<'a> {
     /// The space has no iterations.
     Empty,

@@ -3,7 +3,7 @@
 //! It allows whatever some device or build might do: a load from a plain view gives anything, and only a bounds check,
 //! a `panic!` or a division by zero abandons an iteration, because the host may be built without the other checks.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use fastrand::Rng;
 
@@ -78,7 +78,7 @@ struct Machine<'a> {
     rng: Rng,
     values: Vec<i128>,
     locals: BTreeMap<LocalId, i128>,
-    tokens: BTreeMap<Operand, Held>,
+    tokens: HashMap<Operand, Held>,
     thread: Thread,
     regions: usize,
     touches: BTreeMap<(ViewId, Vec<i128>), BTreeSet<Touch>>,

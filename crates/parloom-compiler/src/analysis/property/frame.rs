@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::Feature;
 use super::statements::Generator;
-use crate::ir::{Block, InputId, Kernel, Operand, Pattern, ScanHalf, Tables, View, ViewId, ViewKind};
+use crate::ir::{Block, FoldOp, InputId, Kernel, Operand, Pattern, ScanHalf, Tables, View, ViewId, ViewKind};
 use crate::lower::lower;
 use crate::scalar::Scalar;
 use crate::syntax::{self, Definition, Expr, Function, Parallel, Promise, Reducer, Signature, Space, Stride, Type};
@@ -76,9 +76,12 @@ impl Case {
 /// A kernel that only computes its indices, and those.
 fn empty_kernel(space: Space) -> (Kernel, Vec<Operand>) {
     // A plain reducer yields every number of the body's value.
-    let parallel = if space == Space::Teams { Parallel::For } else { Parallel::Reduce(Reducer::Sum(Scalar::I64)) };
+    let sum = Reducer::Each(FoldOp::Sum, Type::Scalar(Scalar::I64));
+    let parallel = if space == Space::Teams { Parallel::For } else { Parallel::Reduce(sum) };
     let definition = Definition { function: &IDENTITY, resolved: Vec::new() };
-    let kernel = lower(&Signature { parallel, space, captures: Vec::new(), definition }).expect("it breaks no rule");
+    let kernel =
+        lower(&Signature { parallel, space, total: syntax::Total::Returned, captures: Vec::new(), definition })
+            .expect("it breaks no rule");
     let team = vec![Operand::Value(kernel.axes[0].index)];
     let indices = if space == Space::Teams { team } else { kernel.body.yields().to_vec() };
     (kernel, indices)

@@ -50,7 +50,10 @@ fn axis(ty: Scalar, stride: Stride, rank: usize, rng: &mut Rng) -> [i128; 3] {
 /// The inputs of a space that is not empty.
 fn space_inputs(space: Space, rng: &mut Rng) -> Vec<i128> {
     match space {
-        Space::Teams => vec![0, rng.i128(1..5), 0],
+        Space::Teams => vec![0, rng.i128(1..5), 0, 0],
+        Space::List(..) | Space::Plane(..) | Space::Hinted(_) => {
+            unreachable!("these lower to a box and plain statements")
+        }
         Space::Range(ty, stride) => space_inputs(Space::Box(ty, stride, 1), rng),
         Space::Box(ty, stride, rank) => {
             let inputs = |[first, len, gap]: [i128; 3]| match stride.is_unit() {

@@ -4,6 +4,7 @@ mod counts;
 mod devices;
 mod fusion;
 mod order;
+mod patterns;
 mod pinned;
 mod recording;
 
