@@ -31,6 +31,7 @@ void* add_node(const void* graph, const void* before, size_t dependencies, const
 
 void* instantiate(const void* graph) {
   const auto chain = object_of<Chain>(Kind::Graph, graph);
+  if (setting("SIMULATOR_GRAPHS", "on") == "refused") return nullptr;
   return chain ? create(Kind::Executable, std::make_shared<Executable>(Executable{graph, *chain})) : nullptr;
 }
 

@@ -58,7 +58,7 @@ pub use reducer::{
     All, Any, BitAnd, BitOr, BitXor, Combine, Max, MaxLoc, Min, MinLoc, MinMax, MinMaxLoc, Product, Reducer, Segmented,
     Sum,
 };
-pub use space::{Checkerboard, Hint, Hinted, IndexSpace, Plane, Space, Wavefront};
+pub use space::{Checkerboard, Hint, Hinted, IndexSpace, Plane, ScanSpace, Space, Wavefront};
 pub use team::{Lanes, Team, Teams};
 pub use token::{Token, UniqueToken};
 pub use value::{AnyBytes, Number, Portable, Real, Zeroable};

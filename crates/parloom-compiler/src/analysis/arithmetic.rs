@@ -50,7 +50,11 @@ impl<'t> Ranges<'_, 't> {
             _ if ty.is_float() => None,
             Op::Binary(op, left, right) => self.binary(op, left, right),
             Op::Cast(operand) if !tables.type_of(operand).is_float() => Some(self.form(operand)),
-            Op::Select { then, otherwise, .. } => self.any_of(&[then, otherwise]),
+            Op::Select { condition, then, otherwise } => match self.truth(condition) {
+                Truth { if_false: None, .. } => Some(self.form(then)),
+                Truth { if_true: None, .. } => Some(self.form(otherwise)),
+                _ => self.any_of(&[then, otherwise]),
+            },
             Op::Pick { ref choices, .. } => self.any_of(choices),
             Op::Math(Math::CountOnes | Math::LeadingZeros | Math::TrailingZeros, _) => {
                 Some(self.between(self.trace.constant(0), self.trace.constant(64)))

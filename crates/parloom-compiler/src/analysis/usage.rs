@@ -49,7 +49,7 @@ impl Usage {
         let mut loads = vec![HashSet::new(); views.len()];
         let mut fixed = HashSet::new();
         let (mut accumulators, mut broadcast_bytes) = (vec![kernel.folds()], 0);
-        let (mut token_pools, mut has_loops, mut loops_load) = (Vec::new(), false, false);
+        let (mut token_pools, mut loops_load) = (Vec::new(), false);
         let (mut nests, mut has_lanes) = (false, false);
         kernel.walk(|statement| {
             let is_fixed = |operand: &Operand| !matches!(operand, Operand::Value(value) if !fixed.contains(value));
@@ -74,7 +74,6 @@ impl Usage {
                     broadcast_bytes += if region.folds().is_empty() { 8 * region.results.len() as u64 } else { 0 };
                 }
                 Stmt::For { body, .. } | Stmt::Loop(body) => {
-                    has_loops = true;
                     loops_load |= body.contains(|inner| matches!(inner, Stmt::Let(_, Op::Load(_))));
                 }
                 _ => {}
@@ -88,6 +87,7 @@ impl Usage {
             view.gathered_by =
                 operators.first().copied().flatten().filter(|op| operators.iter().all(|o| *o == Some(*op)));
         }
+        let is_loop = |statement: &Stmt| matches!(statement, Stmt::For { .. } | Stmt::Loop(_));
         let shares_loads = loops_load || loads.iter().any(|sites| sites.len() >= 3);
         let gathered = views.iter().filter(|view| view.gathered_by.is_some() && view.one_cell_each).count();
         // A block passes values between lanes through a cell for each, and folds their votes.
@@ -103,7 +103,7 @@ impl Usage {
             nests,
             has_lanes,
             registers: super::registers::estimate(kernel),
-            has_loops,
+            has_loops: kernel.iteration_blocks().any(|block| block.contains(is_loop)),
             shares_loads,
             floats: FloatUsage::of(kernel),
             owns_stores: kernel.tables.views.iter().all(|view| view.kind != ViewKind::Unsafe),

@@ -150,6 +150,9 @@ impl Emitter<'_> {
             }
             Op::Cast(a) => match self.kernel.tables.type_of(a) {
                 from if from.is_float() && ty.is_integer() => saturating_cast(&self.operand(a), from, ty),
+                from if from.is_integer() && ty.is_float() && matches!(a, Operand::Value(_)) => {
+                    format!("({})pl_whole({}, {})", c_type(ty), c_type(self.held_as(a)), self.operand(a))
+                }
                 from if from.size() > 2 && ty.size() == 2 => {
                     format!("({})pl_in_32_bits({})", c_type(ty), self.operand_as(a, Scalar::U32))
                 }

@@ -232,7 +232,7 @@ impl Emitter<'_> {
         let mut fast = body.clone();
         passes::remove_proven_checks(&mut fast, &interior.proven);
         passes::assume(&mut fast, &interior.decided);
-        passes::sweep(&mut fast);
+        passes::sweep(&mut fast, &self.kernel.tables);
         if fast.can_fail() {
             return false;
         }

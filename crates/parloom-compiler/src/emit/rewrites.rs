@@ -35,7 +35,7 @@ pub(super) fn rewrite(launch: Launch<'_>, schedule: Schedule) -> (Kernel, Rewrit
             Rounding::Widened => rewrites.widened_divisions += passes::widen_divisions(block, &mut tables),
         }
         passes::remove_proven_checks(block, &launch.facts.proven);
-        passes::sweep(block);
+        passes::sweep(block, &tables);
     }
     kernel.axes = (0..kernel.axes.len()).map(|level| kernel.axes[schedule.order.axis(level)]).collect();
     if let Mapping::Teams(layout) = schedule.mapping {

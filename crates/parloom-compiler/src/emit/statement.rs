@@ -35,12 +35,23 @@ impl Emitter<'_> {
     }
 
     pub(super) fn define(&mut self, value: ValueId, expression: &str) {
+        if self.lays_out_scratch(value) {
+            self.declare_variable(value);
+            return put!(self, "v{} = {expression};", value.0);
+        }
         put!(self, "const {} v{} = {expression};", c_type(self.held_as(Operand::Value(value))), value.0);
     }
 
     /// For a value that is assigned further in.
     pub(super) fn declare_variable(&mut self, value: ValueId) {
-        put!(self, "{} v{};", c_type(self.held_as(Operand::Value(value))), value.0);
+        let declaration = format!("{} v{};", c_type(self.held_as(Operand::Value(value))), value.0);
+        if self.lays_out_scratch(value) { self.declare(declaration) } else { put!(self, "{declaration}") }
+    }
+
+    /// Scratch can leave the branch that takes it, so its address and layout are declared for the whole kernel.
+    fn lays_out_scratch(&self, value: ValueId) -> bool {
+        let mut layouts = self.kernel.tables.views.iter().flat_map(|view| view.extents.iter().chain(&view.strides));
+        self.kernel.team_size.is_some() && layouts.any(|operand| *operand == Operand::Value(value))
     }
 
     pub(super) fn statement(&mut self, statement: &Stmt) {

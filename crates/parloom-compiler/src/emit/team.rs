@@ -74,7 +74,8 @@ impl Emitter<'_> {
         let bytes = format!("({}){}{}", c_type(ty), declared.element.size(), factors.collect::<String>());
         let (space, element, id, ty) = (self.address_space(view), self.element_type(view), view.0, c_type(ty));
         let (free, rank, size) = (if on_chip { "free_near" } else { "free_far" }, self.rank(), self.crew_size());
-        put!(self, "{space} {element}* const scratch{id} = ({space} {element}*){free};");
+        self.declare(format!("{space} {element}* scratch{id};"));
+        put!(self, "scratch{id} = ({space} {element}*){free};");
         put!(
             self,
             "const {ty} words{id} = ({bytes} + {}) / {SCRATCH_ALIGN} * {};",

@@ -73,9 +73,10 @@ impl Fold {
         }
     }
 
-    /// Whether the order in which values are combined can change the result's bits.
+    /// Whether the order in which values are combined can change the result's bits. Nothing is known of a user's fold.
     pub const fn rounds(self) -> bool {
-        self.ty.is_float() && matches!(self.op, FoldOp::Sum | FoldOp::Product | FoldOp::Custom { .. })
+        matches!(self.op, FoldOp::Custom { .. })
+            || self.ty.is_float() && matches!(self.op, FoldOp::Sum | FoldOp::Product)
     }
 }
 
@@ -122,6 +123,9 @@ pub fn accumulator_identity(folds: &[Fold]) -> impl Iterator<Item = Constant> {
         std::iter::once(fold.identity()).chain(position)
     })
 }
+
+/// Each is a register of every thread.
+pub const MAX_ACCUMULATOR_WORDS: usize = 128;
 
 /// Accumulators travel as 32-bit words: two for a 64-bit scalar, low half first, and one for any other.
 pub fn accumulator_words(folds: &[Fold]) -> usize {

@@ -9,7 +9,9 @@ mod order;
 mod statement;
 mod walk;
 
-pub use fold::{COMBINER_FAILED, Combiner, Fold, FoldOp, accumulator_identity, accumulator_words};
+pub use fold::{
+    COMBINER_FAILED, Combiner, Fold, FoldOp, MAX_ACCUMULATOR_WORDS, accumulator_identity, accumulator_words,
+};
 pub use op::{Access, AtomicOp, Binary, Compare, Holder, Math, Op, Operand, Unary};
 pub use order::Order;
 pub use statement::{Block, End, Exchange, Region, RegionAxis, RegionKind, ScanHalf, Stmt, Test};

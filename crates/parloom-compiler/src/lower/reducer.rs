@@ -4,14 +4,11 @@ use super::space::Shape;
 use super::team::Level;
 use super::{Lowered, Lowering, Value};
 use crate::ir::{
-    COMBINER_FAILED, Combiner, Compare, Fold, FoldOp, Operand, Stmt, Test, ValueId, accumulator_identity,
-    accumulator_words,
+    COMBINER_FAILED, Combiner, Compare, Fold, FoldOp, MAX_ACCUMULATOR_WORDS, Operand, Stmt, Test, ValueId,
+    accumulator_identity, accumulator_words,
 };
 use crate::scalar::Scalar;
 use crate::syntax::{Callee, Checking, Member, Reducer, Type};
-
-/// The most 32-bit words in an accumulator. Each is a register of every thread.
-const MAX_WORDS: usize = 128;
 
 /// A reducer, and the folds that it comes to.
 pub(super) struct Folding {
@@ -41,7 +38,7 @@ impl Folding {
 /// The value that one iteration turned into `accumulator`.
 fn contributed(reducer: Reducer, accumulator: Scalars<'_>) -> Value {
     match reducer {
-        Reducer::Each(_, ty) | Reducer::Custom(ty, _) => Value::of_type(&ty, 0, &mut |_, _| next(accumulator)),
+        Reducer::Each(_, ty) | Reducer::Custom { ty, .. } => Value::of_type(&ty, 0, &mut |_, _| next(accumulator)),
         Reducer::Located(..) => Value::Scalar((next(accumulator), next(accumulator)).0),
         Reducer::Tuple(parts) => Value::tuple(parts.iter().map(|part| contributed(*part, accumulator))),
         Reducer::Shared(parts) => parts.iter().fold(Value::UNIT, |_, part| contributed(*part, accumulator)),
@@ -52,12 +49,13 @@ fn contributed(reducer: Reducer, accumulator: Scalars<'_>) -> Value {
 impl Lowering<'_> {
     /// For a reduction, which takes its values in any order.
     pub(super) fn unordered_folding(&mut self, reducer: Reducer) -> Lowered<Folding> {
-        let folding = self.folding(reducer)?;
-        if folding.folds.iter().any(|fold| matches!(fold.op, FoldOp::Segment { .. })) {
-            return self
-                .refuse("`Segmented` needs its values in order; scan them, and keep each segment's last result");
+        if !reducer.commutes() {
+            return self.refuse(
+                "this reducer needs its values in order, which a reduction does not keep; scan them, and take the \
+                 total or each segment's last result",
+            );
         }
-        Ok(folding)
+        self.folding(reducer)
     }
 
     pub(super) fn folding(&mut self, reducer: Reducer) -> Lowered<Folding> {
@@ -65,7 +63,7 @@ impl Lowering<'_> {
         self.add_folds(reducer, &mut folds)?;
         let fallible = self.combiners[known..].iter().any(|combiner| combiner.body.can_fail());
         folds.extend(fallible.then_some(Fold { op: FoldOp::Or, ty: Scalar::Bool }));
-        if accumulator_words(&folds) > MAX_WORDS {
+        if accumulator_words(&folds) > MAX_ACCUMULATOR_WORDS {
             return self.refuse(
                 "its reducers hold more than 512 bytes, counting 4 for a smaller number; \
                  add into the bins of an `atomic()` view, or give each result a team",
@@ -86,7 +84,7 @@ impl Lowering<'_> {
                 self.add_folds(*inner, folds)?;
                 folds.insert(first, Fold { op: FoldOp::Segment { folds: folds.len() - first }, ty: Scalar::Bool });
             }
-            Reducer::Custom(ty, describe) => {
+            Reducer::Custom { ty, describe, .. } => {
                 let ((callee, identity), types) = (describe(), self.scalar_types(&ty)?);
                 // Frames borrow their definitions. A kernel is lowered once, and kept for good in any case.
                 let combiner = self.combiner(&ty, Box::leak(Box::new(callee)))?;
@@ -133,7 +131,7 @@ impl Lowering<'_> {
     fn contribute(&self, reducer: Reducer, value: &Value, position: ValueId, into: &mut Vec<Operand>) -> Lowered<()> {
         let item = |index| value.field(Member::Index(index)).map_or_else(|| self.untranslatable(), Ok);
         match reducer {
-            Reducer::Each(_, ty) | Reducer::Custom(ty, _) => into.extend(self.scalars_as(value, &ty)?),
+            Reducer::Each(_, ty) | Reducer::Custom { ty, .. } => into.extend(self.scalars_as(value, &ty)?),
             Reducer::Located(..) => into.extend(self.data(value)?.into_iter().chain([Operand::Value(position)])),
             Reducer::Tuple(parts) => {
                 (0..).zip(parts).try_for_each(|(index, part)| self.contribute(*part, item(index)?, position, into))?;
@@ -179,7 +177,7 @@ impl Lowering<'_> {
 
     fn finish(&mut self, reducer: Reducer, accumulator: Scalars<'_>, shape: &Shape) -> Value {
         match reducer {
-            Reducer::Each(..) | Reducer::Custom(..) => contributed(reducer, accumulator),
+            Reducer::Each(..) | Reducer::Custom { .. } => contributed(reducer, accumulator),
             Reducer::Located(..) => {
                 let (value, position) = (next(accumulator), next(accumulator));
                 let found = self.compare(Compare::Ne, position, Operand::integer(Scalar::U64, -1));

@@ -111,6 +111,8 @@ impl<'d> Lowering<'d> {
 
     fn last_closure(&mut self, folding: &Folding, shape: &Shape, body: &'static Expr) -> Lowered<Finish> {
         (self.level, self.scans) = (Level::Iteration, true);
+        // It runs alone, so it may take whole what the iterations took in parts.
+        self.grains.clear();
         let total = self.new_accumulator(folding);
         let body = self.block(|this| {
             let total = this.result(folding, &operands(&total), shape);

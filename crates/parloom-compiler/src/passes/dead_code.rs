@@ -4,14 +4,18 @@
 
 use std::collections::HashSet;
 
-use crate::ir::{Block, End, Kernel, Op, Operand, Stmt};
+use crate::ir::{Block, End, Kernel, Op, Operand, Stmt, Tables};
 
 pub(crate) fn remove_dead_code(kernel: &mut Kernel) {
-    kernel.blocks_mut().for_each(sweep);
+    let tables = std::mem::take(&mut kernel.tables);
+    kernel.blocks_mut().for_each(|block| sweep(block, &tables));
+    kernel.tables = tables;
 }
 
-pub(crate) fn sweep(block: &mut Block) {
-    sweep_with(block, &mut HashSet::new());
+pub(crate) fn sweep(block: &mut Block, tables: &Tables) {
+    // The layout of scratch may be computed, and no statement lists it among its operands.
+    let layouts = tables.views.iter().flat_map(|view| view.extents.iter().chain(&view.strides));
+    sweep_with(block, &mut layouts.copied().collect());
 }
 
 /// Walks backwards, so that every use of a value is seen before its definition.

@@ -1,6 +1,6 @@
 //! The part of a launch's layout that its code does not depend on.
 
-use super::{Launch, Limits, Mapping, Schedule};
+use super::{Launch, Limits, MAX_GRID_THREADS, Mapping, Schedule};
 use crate::ir::{Holder, Pattern, accumulator_words};
 use crate::reproducible::{LANES, tile_len};
 
@@ -71,7 +71,8 @@ impl Launch<'_> {
             Mapping::Teams(_) => {
                 let (teams, (near, far)) = (u64::from(schedule.iterations_at_once()), self.scratch_bytes(schedule));
                 let bounded = far > 0 || slot > 0 || !self.usage.token_pools.is_empty() || self.gathers();
-                let blocks = count.div_ceil(teams).min(if bounded { resident } else { MAX_TEAMS / teams });
+                let most = if bounded { resident } else { (MAX_TEAMS / teams).min(MAX_GRID_THREADS / block) };
+                let blocks = count.div_ceil(teams).min(most);
                 geometry.blocks = blocks.min(SPILL_BYTES / far.saturating_mul(teams).max(1)).max(1);
                 geometry.spill_bytes = far.saturating_mul(geometry.blocks * teams);
                 geometry.shared_bytes += near * teams;

@@ -21,6 +21,9 @@ const SPARE_SHARED_BYTES: u64 = 256;
 /// No GPU has larger blocks, so a launch that asks for one is refused on every device.
 pub const MAX_BLOCK: usize = 1024;
 
+/// HIP counts a grid's threads in 32 bits.
+const MAX_GRID_THREADS: u64 = u32::MAX as u64;
+
 /// CUDA's limit on the shared memory that code declares, however much more a launch may add.
 const DECLARED_SHARED_BYTES: u64 = 48 << 10;
 
@@ -252,7 +255,8 @@ impl Launch<'_> {
             Pattern::For if self.gathers() => (strided, 512),
             Pattern::For if !self.usage.token_pools.is_empty() || self.count() >= 1 << 30 => (strided, 256),
             Pattern::For if rank >= 2 && tile(rank - 1).is_some() => {
-                let [height, width] = [rank - 2, rank - 1].map(|level| fitting(tile(level).unwrap_or(1)));
+                let [height, width] =
+                    [rank - 2, rank - 1].map(|level| fitting(tile(level).unwrap_or(1).min(len(level))));
                 (Mapping::Tiled { width, rows: 1 }, fitting((width * height).into()))
             }
             Pattern::For if rank >= 2 && self.usage.shares_loads && len(rank - 1) >= 48 && len(rank - 2) >= 4 => {
@@ -264,7 +268,14 @@ impl Launch<'_> {
         };
         let is_free = matches!(mapping, Mapping::Direct | Mapping::Strided { .. } | Mapping::Tiled { .. });
         let block = self.hint(kernel.hints.block).filter(|_| is_free).map_or(block, fitting);
-        self.fitted(mapping, 1..=block, limits, mode)
+        let schedule = self.fitted(mapping, 1..=block, limits, mode);
+        // Tiles that are mostly outside the box can have far more threads than it has points.
+        let threads =
+            || (0..rank).fold(u64::from(schedule.block), |threads, axis| threads * self.tiles(axis, schedule));
+        if matches!(mapping, Mapping::Tiled { .. }) && threads() > MAX_GRID_THREADS {
+            return self.fitted(Mapping::Direct, 1..=block, limits, mode);
+        }
+        schedule
     }
 
     /// Shrinks the block to what the device allows, and to what its shared memory can fold.
@@ -308,9 +319,10 @@ impl Launch<'_> {
         self.declared_shared_bytes(schedule) + self.copy_bytes()
     }
 
-    /// The most shared memory that a launch may add, where that can exceed what private copies take.
-    pub fn scratch_limit(&self, schedule: Schedule, limits: &Limits) -> u64 {
+    /// The most shared memory that a launch may add to what the code declares.
+    pub fn added_shared_limit(&self, schedule: Schedule, limits: &Limits) -> u64 {
         let on_chip = matches!(schedule.mapping, Mapping::Teams(TeamLayout { spill: false, .. }));
-        if on_chip { limits.shared_bytes - self.declared_shared_bytes(schedule) } else { 0 }
+        let adds = on_chip || copied_views(self.facts).next().is_some();
+        if adds { limits.shared_bytes.saturating_sub(self.declared_shared_bytes(schedule)) } else { 0 }
     }
 }

@@ -16,6 +16,17 @@ pub enum Reducer {
     Shared(&'static [Reducer]),
     /// Takes a `bool` and a value, and starts again wherever that is true.
     Segmented(&'static Reducer),
-    /// The function gives a user's operator, and the words of its identity.
-    Custom(Type, fn() -> (Callee, Vec<u64>)),
+    /// `describe` gives a user's operator, and the words of its identity.
+    Custom { ty: Type, commutes: bool, describe: fn() -> (Callee, Vec<u64>) },
+}
+
+impl Reducer {
+    pub fn commutes(self) -> bool {
+        match self {
+            Self::Each(..) | Self::Located(..) => true,
+            Self::Tuple(parts) | Self::Shared(parts) => parts.iter().all(|part| part.commutes()),
+            Self::Segmented(_) => false,
+            Self::Custom { commutes, .. } => commutes,
+        }
+    }
 }

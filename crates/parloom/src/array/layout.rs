@@ -7,7 +7,7 @@ use crate::error::{Error, ErrorKind, Result};
 
 /// A shape, and the order of its elements in memory. An [`Array`](crate::Array) takes one wherever it takes a shape.
 ///
-/// A layout changes speed and never results: indices, [`from_slice`](crate::Array::from_slice) and
+/// A layout changes speed, and may change the order of a float sum over a box. Indices, [`from_slice`](crate::Array::from_slice) and
 /// [`to_vec`](crate::Array::to_vec) mean the same in all of them. A bare shape is row-major.
 ///
 /// ```

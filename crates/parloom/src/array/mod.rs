@@ -100,6 +100,7 @@ impl<T: Portable, const N: usize> Array<T, N> {
         layout.geometry(device, label, size_of::<T>())?.expect_len(label, values.len())?;
         let mut array = Self::uninitialised(device, label, layout)?;
         array.copy_from_slice(values)?;
+        device.queue.submit_held()?;
         Ok(array)
     }
 

@@ -104,6 +104,15 @@ impl Queue {
         }
     }
 
+    /// Gives the driver the launches that a recording or fusion holds. It may yet refuse them, so an array that one of
+    /// them initialises cannot be read before this succeeds.
+    pub fn submit_held(&self) -> Result<()> {
+        match &self.target {
+            Target::Host(..) => Ok(()),
+            Target::Gpu(queue) => queue.submit_held(),
+        }
+    }
+
     pub fn submit<'a>(
         &'a self,
         label: &str,

@@ -43,7 +43,8 @@ impl Recording {
     }
 
     /// Calls `launches` with the device, and holds back what is launched on its queue meanwhile. All of it has been
-    /// queued when this returns, even after an error or a panic. The host does not wait for it.
+    /// queued when this returns, even if the closure fails or panics. The host does not wait for it. Launches that the
+    /// driver refuses, as for want of memory, do not run, and give an error here or at an earlier wait.
     ///
     /// The closure may do anything. A total, a copy, an event, a fence, or dropping an array that is in use first sends
     /// the launches so far, and those after it go in another graph. A recording inside another is part of that one.

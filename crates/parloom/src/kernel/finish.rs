@@ -8,7 +8,7 @@ use super::patterns::{parallel_reduce, parallel_scan};
 use crate::backend::{Arguments, Context, HostLaunch, Words};
 use crate::error::Result;
 use crate::reducer::Reducer;
-use crate::space::{Sequence, Space};
+use crate::space::{ScanSpace, Space};
 use crate::value::Portable;
 
 struct Finished<K, C, Last> {
@@ -39,7 +39,7 @@ pub fn parallel_reduce_and_finish<S: Space, C: Capture, V, R: Reducer<V, S::Loca
 }
 
 #[inline]
-pub fn parallel_scan_and_finish<S: Sequence, C: Capture, V: Portable, R: Reducer<V, S::Location>>(
+pub fn parallel_scan_and_finish<S: ScanSpace, C: Capture, V: Portable, R: Reducer<V, S::Location>>(
     space: S,
     reducer: R,
     captures: C,

@@ -14,7 +14,7 @@ use super::launch::Kernel;
 use crate::backend::{Arguments, Context, HostLaunch, Share, Words, panicked};
 use crate::error::Result;
 use crate::reducer::{Accumulator, Reducer, Tree, fold_in_order, fold_on_host};
-use crate::space::{Sequence, Space, for_each_location};
+use crate::space::{ScanSpace, Space, for_each_location};
 use crate::value::Portable;
 
 /// What every pattern has. `D` is the closure that gives the definition.
@@ -199,7 +199,7 @@ where
 struct Scan<S, C, D, R, Value, Body>(Reduce<S, C, D, R, Value>, Body);
 
 #[inline]
-pub fn parallel_scan<S: Sequence, C: Capture, V: Portable, R: Reducer<V, S::Location>>(
+pub fn parallel_scan<S: ScanSpace, C: Capture, V: Portable, R: Reducer<V, S::Location>>(
     space: S,
     _: R,
     captures: C,

@@ -13,9 +13,6 @@ use crate::value::Portable;
 
 /// Makes a type a [`Reducer`] of any portable values, by any associative operation. Mark the `impl` `#[portable]`.
 ///
-/// A scan keeps the values in order, so its operation need not commute. A reduction takes them in an order of its own,
-/// which is the same in every run.
-///
 /// ```
 /// # use parloom::prelude::*;
 /// #[derive(Clone, Copy, Portable)]
@@ -25,6 +22,7 @@ use crate::value::Portable;
 /// impl Combine for Gcd {
 ///     type Value = u64;
 ///     const IDENTITY: u64 = 0;
+///     const COMMUTATIVE: bool = true;
 ///
 ///     fn combine(mut a: u64, mut b: u64) -> u64 {
 ///         while b != 0 {
@@ -47,6 +45,10 @@ pub trait Combine: Portable {
 
     /// The value that leaves any other as it is, on either side. It is the result of no iterations.
     const IDENTITY: Self::Value;
+
+    /// Whether swapping the two values leaves the result as it is, but for rounding. A reduction takes its values in an
+    /// order of its own, so it refuses an operation that is not. A scan keeps them in order, and takes either kind.
+    const COMMUTATIVE: bool;
 
     /// Devices call it as often as suits them, on any runs of values. It cannot print.
     fn combine(earlier: Self::Value, later: Self::Value) -> Self::Value;
@@ -90,7 +92,8 @@ fn describe<C: Combine>() -> (Callee, Vec<u64>) {
 #[diagnostic::do_not_recommend]
 impl<C: Combine> Folds<C::Value> for C {
     type Accumulator = Whole<C::Value>;
-    const KIND: syntax::Reducer = syntax::Reducer::Custom(C::Value::TYPE, describe::<C>);
+    const KIND: syntax::Reducer =
+        syntax::Reducer::Custom { ty: C::Value::TYPE, commutes: C::COMMUTATIVE, describe: describe::<C> };
     const COMMUTES: bool = false;
 
     #[inline(always)]

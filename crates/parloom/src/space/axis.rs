@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 
 use parloom_compiler::syntax::{self, Stride};
 
-use super::{IndexSpace, Rows, Sequence, Space, Unhinted};
+use super::{IndexSpace, Rows, ScanSpace, Space, Unhinted};
 use crate::backend::{Arguments, Context};
 use crate::value::{Integer, Machine};
 
@@ -164,7 +164,7 @@ impl<A: Axis> Space for A {
 impl<A: Axis> IndexSpace for A {}
 
 #[diagnostic::do_not_recommend]
-impl<A: Axis> Sequence for A {}
+impl<A: Axis> ScanSpace for A {}
 
 #[diagnostic::do_not_recommend]
 impl<A: Axis> Unhinted for A {}

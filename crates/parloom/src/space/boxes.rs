@@ -5,7 +5,7 @@ use std::ops::Range;
 use parloom_compiler::syntax;
 
 use super::axis::advanced;
-use super::{Axis, IndexSpace, Rows, Sequence, Space, Unhinted};
+use super::{Axis, IndexSpace, Rows, ScanSpace, Space, Unhinted};
 use crate::backend::{Arguments, Context};
 use crate::value::Machine;
 
@@ -77,7 +77,7 @@ impl<A: Axis, const N: usize> Space for [A; N] {
 
 impl<A: Axis, const N: usize> IndexSpace for [A; N] {}
 
-impl<A: Axis, const N: usize> Sequence for [A; N] {}
+impl<A: Axis, const N: usize> ScanSpace for [A; N] {}
 
 impl<A: Axis, const N: usize> Unhinted for [A; N] {}
 

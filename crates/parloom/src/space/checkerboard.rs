@@ -9,7 +9,7 @@ use parloom_compiler::syntax;
 
 use super::axis::plus;
 use super::boxes::next_row;
-use super::{Axis, IndexSpace, Rows, Sequence, Space, Unhinted};
+use super::{Axis, IndexSpace, Rows, ScanSpace, Space, Unhinted};
 use crate::backend::{Arguments, Context};
 use crate::value::{Integer, Machine};
 
@@ -137,6 +137,6 @@ impl<A: Axis, const N: usize> Space for Checkerboard<A, N> {
 
 impl<A: Axis, const N: usize> IndexSpace for Checkerboard<A, N> {}
 
-impl<A: Axis, const N: usize> Sequence for Checkerboard<A, N> {}
+impl<A: Axis, const N: usize> ScanSpace for Checkerboard<A, N> {}
 
 impl<A: Axis, const N: usize> Unhinted for Checkerboard<A, N> {}

@@ -6,7 +6,7 @@ use parloom_compiler::ir::Order;
 use parloom_compiler::schedule::MAX_BLOCK;
 use parloom_compiler::syntax;
 
-use super::{Axis, Rows, Sequence, Space, Unhinted};
+use super::{Axis, Rows, ScanSpace, Space, Unhinted};
 use crate::backend::{Arguments, Context};
 use crate::error::{Error, ErrorKind};
 use crate::value::Portable;
@@ -169,4 +169,4 @@ impl<S: Space> Space for Hinted<S> {
     }
 }
 
-impl<S: Sequence> Sequence for Hinted<S> {}
+impl<S: ScanSpace> ScanSpace for Hinted<S> {}

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use parloom_compiler::syntax::{self, Promise, ViewKind};
 
-use super::{Rows, Sequence, Space, Unhinted};
+use super::{Rows, ScanSpace, Space, Unhinted};
 use crate::array::View;
 use crate::backend::{Arguments, Context};
 use crate::irregular::UniqueIndicesView;
@@ -54,7 +54,7 @@ macro_rules! lists {
             }
         }
 
-        impl<I: Integer> Sequence for $list {}
+        impl<I: Integer> ScanSpace for $list {}
 
         impl<I: Integer> Unhinted for $list {}
     )*};

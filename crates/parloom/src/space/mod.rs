@@ -75,14 +75,14 @@ pub trait Space: Rows {
     message = "this cannot iterate over `{Self}`",
     note = "use a range such as `0..n`, or an array of ranges such as `[0..n, 0..m]`"
 )]
-pub trait IndexSpace: Sequence<Location = <Self as Space>::Index> {}
+pub trait IndexSpace: ScanSpace<Location = <Self as Space>::Index> {}
 
-/// A space in which every position is an iteration of one thread.
+/// A [`Space`] that [`parallel_scan!`](crate::parallel_scan) takes: any but teams and the planes of a wavefront.
 #[diagnostic::on_unimplemented(
     message = "a scan cannot iterate over `{Self}`",
     note = "use a range such as `0..n`, an array of ranges such as `[0..n, 0..m]`, or the `view()` of a list"
 )]
-pub trait Sequence: Space {}
+pub trait ScanSpace: Space {}
 
 /// Every space but a [`Hinted`] one.
 pub trait Unhinted: Space {}

@@ -12,7 +12,7 @@ use crate::value::Portable;
 
 /// One value for each of up to 64 lanes of a [`Team`], from `team.lanes(len, |lane| value)`: what a warp holds.
 ///
-/// On a GPU each value stays in a register of its own thread. Up to the device's warp width, CUDA and HIP pass them by
+/// On a GPU each value stays in a register of its own thread. Where the whole team fits a warp, CUDA and HIP pass them by
 /// shuffle and ballot instructions; otherwise they go through shared memory. The results are the same on every device.
 ///
 /// | method | gives |

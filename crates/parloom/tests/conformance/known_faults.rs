@@ -213,7 +213,7 @@ fn a_kernel_that_cannot_be_built_fails_at_every_launch_and_writes_nothing() -> R
     for count in [4, 4, 0, 3] {
         let nested = parallel_for!(dev, "fives", Teams::new(count), |team| {
             team.single(|| out[team.index()] = 5);
-            team.single(|| team.single(|| out[team.index()] = 6));
+            team.single(|| out[team.index()] = team.lanes(2, |_| 6).get(0));
         });
         assert_error(nested, ErrorKind::InvalidKernel, &["`fives`", "known_faults.rs:"]);
         let racing = parallel_for!(dev, "halves", 0..count + 2, |i| out[i / 2] = 5);

@@ -71,6 +71,7 @@ struct Compose;
 impl Combine for Compose {
     type Value = Affine;
     const IDENTITY: Affine = Affine { scale: 1, shift: 0 };
+    const COMMUTATIVE: bool = false;
 
     fn combine(first: Affine, then: Affine) -> Affine {
         let shift = first.shift.wrapping_mul(then.scale).wrapping_add(then.shift);
@@ -109,6 +110,8 @@ fn a_scan_keeps_the_order_of_an_operator_that_does_not_commute() -> Result<()> {
     }
     let unordered = parallel_reduce!(dev, "unordered", 0..9, Segmented(Sum), |i| (i == 4, i));
     assert_error(unordered, ErrorKind::InvalidKernel, &["scan"]);
+    let unordered = parallel_reduce!(dev, "unordered", 0..9, (Sum, Compose), |i| (i, Affine { scale: 3, shift: i }));
+    assert_error(unordered, ErrorKind::InvalidKernel, &["scan"]);
     Ok(())
 }
 
@@ -120,6 +123,7 @@ struct Mean;
 impl Combine for Mean {
     type Value = (u32, f64);
     const IDENTITY: (u32, f64) = (0, 0.0);
+    const COMMUTATIVE: bool = true;
 
     fn combine((m, x): (u32, f64), (n, y): (u32, f64)) -> (u32, f64) {
         assert!(m + n <= 70_000, "{m} and {n} are too many");
@@ -171,5 +175,30 @@ fn a_total_can_stay_on_the_device_and_follows_every_iteration() -> Result<()> {
         assert_eq!((dev.counts().waits, dev.counts().copies), (before.waits, before.copies));
         assert_eq!((scale.get([0])?, calls.get([0])?), (((n + 1) * n.saturating_sub(1)) as f64, n + 1));
     }
+    Ok(())
+}
+
+#[test]
+fn every_space_can_leave_its_total_on_the_device() -> Result<()> {
+    let dev = Device::from_env()?;
+    let (mut totals, list) = (vector(&dev, "totals", &[9_usize; 4])?, vector(&dev, "list", &[7, 1, 7_usize])?);
+    for n in [3, 0_usize] {
+        let plane = Wavefront::new([0..n.max(1), 0..n.max(1)]).nth(n).expect("the box has so many planes");
+        let board = Checkerboard::new([0..n, 0..n], 1);
+        parallel_reduce!(
+            dev,
+            "teams",
+            Teams::new(100 * n),
+            Sum,
+            |team| team.reduce(0..3_usize, Sum, |k| k),
+            |total| totals[0] = total
+        )?;
+        parallel_reduce!(dev, "list", list.slice(..n), Sum, |k| k, |total| totals[1] = total)?;
+        parallel_reduce!(dev, "plane", plane, Sum, |[i, j]| 10 * i + j, |total| totals[2] = total)?;
+        parallel_reduce!(dev, "board", board, Sum, |[i, j]| 10 * i + j, |total| totals[3] = total)?;
+        assert_eq!(totals.to_vec()?, if n > 0 { [900, 15, 33, 44] } else { [0; 4] });
+    }
+    let failing = parallel_reduce!(dev, "failing", 0..4_usize, Sum, |k| list[k], |total| totals[0] = total);
+    assert_error(failing.and_then(|()| dev.fence()), ErrorKind::OutOfBounds, &["`failing`", "`list`"]);
     Ok(())
 }

@@ -21,7 +21,7 @@ const MAX_TRIPS: i128 = 9;
 #[derive(Debug)]
 #[expect(dead_code, reason = "the fields are there to be printed")]
 pub(super) enum Violation {
-    Race { view: ViewId, element: Vec<i128>, threads: [Thread; 2] },
+    Race { view: ViewId, element: Vec<i128>, threads: Box<[Thread; 2]> },
     DroppedCheckFails(SiteId, Thread),
     NotNarrow(Operand, i128),
     WrongOutcome(ValueId, Thread),
@@ -343,7 +343,7 @@ impl Machine<'_> {
             let mut pairs = touches.iter().filter(|a| a.writes).flat_map(|a| touches.iter().map(move |b| (a, b)));
             let (a, b) =
                 pairs.find(|(a, b)| concurrent(a.thread, b.thread) && !a.token.zip(b.token).is_some_and(take_turns))?;
-            Some(Violation::Race { view: *view, element: element.clone(), threads: [a.thread, b.thread] })
+            Some(Violation::Race { view: *view, element: element.clone(), threads: Box::new([a.thread, b.thread]) })
         })
     }
 }

@@ -38,6 +38,7 @@ typedef double f64;
 #define pl_from_bits_f64(x) __longlong_as_double((i64)(x))
 #define pl_remainder(a, b) fmod(a, b)
 #define pl_divisor(type, x) (x)
+#define pl_whole(type, x) (x)
 #define pl_mul_high(a, b) __umulhi(a, b)
 #define pl_mul_high_u64(a, b) __umul64hi(a, b)
 #define pl_count_ones_u32(x) __popc(x)

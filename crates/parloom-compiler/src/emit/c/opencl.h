@@ -95,11 +95,14 @@ PL_FN f64 pl_ptx_add_f64(__global f64* cell, f64 value) {
 #define pl_from_bits_f64(x) as_double((u64)(x))
 // Intel's `fmod` can be wrong for a subnormal and itself. For an infinity `a - a` is the NaN that is wanted.
 #define pl_remainder(a, b) (fabs(a) == fabs(b) && (a) != 0 ? copysign((a) - (a), a) : fmod(a, b))
-// Intel's optimiser takes `x * (0.0 / n)` for zero where `n` was an integer, although it may be NaN. This adds no bit.
+// Intel's optimiser takes `x * (0.0 / n)` for zero where `n` was an integer, although it may be NaN. It also takes
+// a float's trip through an integer for `trunc`, which can give -0.0. These hide the values, and add no bit.
 #ifdef cl_intel_subgroups
 #define pl_divisor(type, x) pl_from_bits_##type(pl_bits_##type(x) | (get_work_dim() - 1))
+#define pl_whole(type, x) ((type)((x) | (type)(get_work_dim() - 1)))
 #else
 #define pl_divisor(type, x) (x)
+#define pl_whole(type, x) (x)
 #endif
 #define pl_mul_high(a, b) mul_hi(a, b)
 #define pl_mul_high_u64(a, b) mul_hi((u64)(a), (u64)(b))

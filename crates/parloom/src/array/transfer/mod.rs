@@ -61,6 +61,7 @@ impl<T: Portable, const N: usize> View<'_, T, N> {
     pub(super) fn packed_through(self, device: &Device) -> Result<Array<T, N>> {
         let mut copy = Array::uninitialised(device, self.usable()?.label(), self.shape().into())?;
         copy.view_mut().write_through(device, self)?;
+        device.queue.submit_held()?;
         Ok(copy)
     }
 
@@ -135,6 +136,7 @@ impl<T: Portable, const N: usize> ViewMut<'_, T, N> {
             let alike = Layout::permuted(source.shape(), source.layout.order());
             let mut arrived = Array::uninitialised(device, to.label(), alike)?;
             arrived.view_mut().write_through(device, source)?;
+            device.queue.submit_held()?;
             self.write_through(device, arrived.view())
         }
     }

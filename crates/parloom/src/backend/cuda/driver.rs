@@ -14,9 +14,6 @@ use crate::backend::gpu::driver::{Address, DriverResult, Grid, Peer, Properties,
 
 const LIBRARY: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
 
-/// Any kernel may take 48 KiB, static and dynamic together. This leaves the static part 16 KiB.
-const SHARED_BYTES_WITHOUT_OPT_IN: u32 = 32 << 10;
-
 pub struct Cuda {
     api: DriverApi,
     /// The primary context, which other CUDA libraries share. Like the CUDA runtime, we hold it until the process
@@ -74,7 +71,7 @@ impl Vendor for Cuda {
     }
 
     unsafe fn allow_shared(&self, function: Handle, bytes: u32) -> DriverResult {
-        if bytes <= SHARED_BYTES_WITHOUT_OPT_IN {
+        if bytes == 0 {
             return Ok(());
         }
         let bytes = c_int::try_from(bytes).unwrap_or(c_int::MAX);

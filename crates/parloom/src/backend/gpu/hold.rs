@@ -82,6 +82,12 @@ impl GpuQueue {
         self.report_lost(work)
     }
 
+    pub fn submit_held(&self) -> Result<()> {
+        let work = &mut lock(&self.state).work;
+        self.flush(work);
+        self.report_lost(work)
+    }
+
     pub(super) fn report_lost(&self, work: &mut Work) -> Result<()> {
         work.held.lost.take().map_or(Ok(()), |error| Err(self.gpu.error(error)))
     }

@@ -11,7 +11,6 @@ use super::log::LOG_BYTES;
 use super::order::{Access, Uses};
 use super::queue::{State, Work};
 use super::replay::FIRST_RECORDED_EPOCH;
-use super::reports::MAILBOX_WORDS;
 use super::variants::Variant;
 use super::{GpuQueue, lock};
 use crate::backend::Words;
@@ -42,9 +41,6 @@ impl GpuQueue {
     pub(in crate::backend) fn launch(self: &Arc<Self>, request: &Request<'_>, accumulator: &mut Words) -> Result<()> {
         let Request { label, program, views, .. } = *request;
         let (gpu, folds, named) = (self.gpu, program.kernel.folds(), |error: Error| error.in_kernel(label));
-        if accumulator_words(folds) > MAILBOX_WORDS {
-            return Err(named(too_large("its reducers hold more than 512 bytes; split it into several launches")));
-        }
         memories(request).try_for_each(|(uses, access)| uses.order_on(self, access))?;
         if self.is_fusing() && self.repeat(request) {
             return Ok(());

@@ -4,13 +4,13 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 use parloom_compiler::emit::FAULT_WORDS;
+use parloom_compiler::ir::MAX_ACCUMULATOR_WORDS;
 
 use super::driver::{Address, Driver, DriverError, DriverResult, Mapped, Stream};
 
 /// The mailbox starts on a later cache line than the fault record.
 const MAILBOX: usize = FAULT_WORDS.next_multiple_of(16);
-pub const MAILBOX_WORDS: usize = 128;
-const WORDS: usize = MAILBOX + MAILBOX_WORDS;
+const WORDS: usize = MAILBOX + MAX_ACCUMULATOR_WORDS;
 
 /// The spins on the mailbox between questions to the driver, which are slow but reveal a kernel that died.
 const SPINS_PER_QUERY: u32 = 1 << 14;

@@ -168,7 +168,7 @@ fn reducers_beyond_the_limit_are_refused_before_they_are_compiled() -> Result<()
         let values = (i, i, i, i, i, i, i, i);
         (values, values, values, values, i)
     });
-    assert_refused(outcome, ErrorKind::TooLarge, &["vast", "512 bytes", "several launches"]);
+    assert_refused(outcome, ErrorKind::InvalidKernel, &["vast", "512 bytes", "atomic"]);
     Ok(())
 }
 

@@ -72,7 +72,7 @@ impl Variant {
 }
 
 fn load(queue: &GpuQueue, source: &Source, launch: Launch<'_>, schedule: Schedule) -> Result<Function> {
-    let (gpu, shared_bytes) = (queue.gpu, launch.scratch_limit(schedule, queue.gpu.limits()) as u32);
+    let (gpu, shared_bytes) = (queue.gpu, launch.added_shared_limit(schedule, queue.gpu.limits()) as u32);
     let load = |code: &[u8]| gpu.call(|driver| driver.load(code, &source.entry, &source.parameters, shared_bytes));
     code::build(gpu.driver.compiler(), source, load).inspect(|_| queue.counters.compiles.add(1))
 }

@@ -116,3 +116,17 @@ fn a_size_that_is_nan_casts_to_zero_and_has_no_order() -> Result<()> {
     assert_eq!((sizes(0)?, sizes(1)?), ((0, 0, 0, 0), (4, 4, 16, 38)));
     Ok(())
 }
+
+#[test]
+fn a_float_that_passes_through_an_integer_loses_the_sign_of_its_zero() -> Result<()> {
+    let dev = Device::from_env()?;
+    let values = crate::vector(&dev, "values", &[(-0.5_f32, -0.5_f64), (-0.0, -0.0), (-1e-30, -1e-300)])?;
+    let signs = parallel_reduce!(dev, "zeros", 0..3_usize, Sum, |i| {
+        let ((x, y), factor) = (values[i], i + 1);
+        let singles = [x as i32 as f32, x as u32 as f32, x as i64 as f32, (factor as f32 * (x as i32 as f32)).round()];
+        let doubles = [y as i32 as f64, y as u64 as f64, y as i64 as f64, (factor as f64 * (y as i64 as f64)).round()];
+        [singles.map(|zero| zero.to_bits() >> 31), doubles.map(|zero| (zero.to_bits() >> 63) as u32)]
+    })?;
+    assert_eq!(signs, [[0; 4]; 2]);
+    Ok(())
+}

@@ -159,3 +159,23 @@ fn a_failure_in_a_replay_names_its_kernel_array_and_line() -> Result<()> {
     assert_eq!(dev.counts().graphs, u64::from(is_cuda_or_hip(&dev)));
     Ok(())
 }
+
+#[test]
+#[ignore = "the next test runs this with a setting"]
+fn refused_graphs() -> Result<()> {
+    let dev = Device::from_env()?;
+    let (mut pair, mut made) = (Pair::new(&dev, 50)?, None);
+    let outcome = Recording::new(&dev).run(|dev| {
+        dev.fused(|dev| (0..3).try_for_each(|salt| pair.step(dev, 50, salt)))?;
+        made = Some(Array::from_slice(dev, "flags", Layout::column_major([40, 40]), &[true; 1600])?);
+        Ok(())
+    });
+    assert_eq!(outcome.is_err(), dev.to_string().contains("simulator"));
+    made.map_or(Ok(()), |flags| flags.to_vec().map(|flags| assert_same(&flags, [true; 1600])))?;
+    dev.fence()
+}
+
+#[test]
+fn launches_that_the_driver_refuses_are_an_error_and_leave_no_array_unwritten() {
+    crate::child::output_of("queues::recording::refused_graphs", &[("SIMULATOR_GRAPHS", "refused")]);
+}

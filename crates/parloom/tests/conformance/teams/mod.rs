@@ -115,6 +115,22 @@ fn large_leagues_take_turns_with_scratch() -> Result<()> {
 }
 
 #[test]
+fn large_leagues_take_turns_with_global_scratch() -> Result<()> {
+    let dev = Device::from_env()?;
+    let mut count = Array::<u32, 1>::zeros(&dev, "count", [1])?;
+    let counter = count.atomic();
+    for _ in 0..2 {
+        parallel_for!(dev, "slots", Teams::new(100_000), |team| {
+            let mut slot = team.global_scratch::<u32, 1>([2]);
+            team.for_each(0..2_usize, |k| slot[k] += k as u32);
+            team.single(|| counter[0].fetch_add(slot[0] + slot[1]));
+        })?;
+    }
+    assert_eq!(count.to_vec()?, [200_000]);
+    Ok(())
+}
+
+#[test]
 fn regions_in_a_loop_see_each_other() -> Result<()> {
     let dev = Device::from_env()?;
     let (n, m) = (7, 211_usize);
@@ -226,6 +242,31 @@ fn regions_may_stand_in_helpers_and_in_branches_that_teams_take_differently() ->
         };
         let expected = values.chunks(m).flat_map(|row| (0..m).map(move |k| (0..=k.min(3)).map(|r| step(row, r)).sum()));
         assert_same(&out.to_vec()?, expected);
+    }
+    Ok(())
+}
+
+#[portable]
+fn block_with_halo(team: Team, [n, m]: [usize; 2], far: bool) -> ViewMut<'static, usize, 3> {
+    if far {
+        return team.global_scratch([2, n + 2, m + 2]);
+    }
+    team.scratch([2, n + 2, (m + 2).next_multiple_of(4)])
+}
+
+#[test]
+fn scratch_may_have_a_computed_shape_and_be_chosen_in_a_branch() -> Result<()> {
+    let dev = Device::from_env()?;
+    let (n, m): (usize, usize) = (3, 5);
+    for parity in 0..3 {
+        let total = parallel_reduce!(dev, "halo", Teams::new(4), Sum, |team| {
+            let mut line = team.scratch::<usize, 1>([n + 2]);
+            let mut block = block_with_halo(team, [n, m], team.index() % 2 == parity);
+            team.for_each(0..n, |i| line[i + 1] = i + 1);
+            team.for_each([0..n, 0..m], |[i, j]| block[[1, i + 1, j + 1]] = line[i + 1] * (j + 1));
+            team.reduce([0..2, 0..n + 2, 0..m + 2], Sum, |[k, i, j]| block[[k, i, j]] * (k + 1))
+        })?;
+        assert_eq!(total, 4 * 2 * 6 * 15);
     }
     Ok(())
 }
