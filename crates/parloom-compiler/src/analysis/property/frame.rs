@@ -75,9 +75,14 @@ impl Case {
 
 /// A kernel that only computes its indices, and those.
 fn empty_kernel(space: Space) -> (Kernel, Vec<Operand>) {
-    // A plain reducer yields every number of the body's value.
-    let sum = Reducer::Each(FoldOp::Sum, Type::Scalar(Scalar::I64));
-    let parallel = if space == Space::Teams { Parallel::For } else { Parallel::Reduce(sum) };
+    let summing = |index| Parallel::Reduce(Reducer::Each(FoldOp::Sum, index));
+    let parallel = match space {
+        Space::Range(ty, _) => summing(Type::Scalar(ty)),
+        Space::Box(ty, _, len) | Space::Checkerboard(ty, len) => {
+            summing(Type::Array { element: Box::leak(Box::new(Type::Scalar(ty))), len })
+        }
+        _ => Parallel::For,
+    };
     let definition = Definition { function: &IDENTITY, resolved: Vec::new() };
     let kernel =
         lower(&Signature { parallel, space, total: syntax::Total::Returned, captures: Vec::new(), definition })

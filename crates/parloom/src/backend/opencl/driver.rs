@@ -32,7 +32,7 @@ pub struct Gpu {
     compiler: Builder,
     buffers: RwLock<Buffers>,
     /// A queue that notes times does so for all its work. So a stream's timed markers go in a second queue, made at need.
-    clocks: Mutex<HashMap<Handle, Stream>>,
+    clocks: Mutex<HashMap<Handle, Clock>>,
 }
 
 /// What a [`Function`] points to.
@@ -41,6 +41,13 @@ struct Kernel {
     handle: Mutex<Handle>,
     /// Each parameter's [`Parameter::size`].
     sizes: Vec<Option<usize>>,
+}
+
+/// A queue with profiling, and a byte for it to write.
+#[derive(Clone, Copy)]
+struct Clock {
+    queue: Handle,
+    cell: Address,
 }
 
 impl Gpu {
@@ -71,26 +78,41 @@ impl Gpu {
         self.buffers.read().unwrap_or_else(PoisonError::into_inner).locate(address)
     }
 
-    fn clock_of(&self, stream: Stream) -> DriverResult<Stream> {
+    fn clock_of(&self, stream: Stream) -> DriverResult<Clock> {
         let mut clocks = self.clocks.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(clock) = clocks.get(&stream.0) {
             return Ok(*clock);
         }
-        // SAFETY: the context is the device's.
-        let clock =
-            unsafe { create!(self.api, clCreateCommandQueue(self.context, self.device, api::QUEUE_PROFILING_ENABLE)) }?;
-        Ok(*clocks.entry(stream.0).or_insert(Stream(clock)))
+        let cell = self.allocate(1)?;
+        // SAFETY: the context is the device's, and nothing else knows of the cell.
+        let queue = unsafe {
+            create!(self.api, clCreateCommandQueue(self.context, self.device, api::QUEUE_PROFILING_ENABLE))
+                .inspect_err(|_| self.free(cell))
+        }?;
+        Ok(*clocks.entry(stream.0).or_insert(Clock { queue, cell }))
     }
 
-    /// A marker in `stream` that also comes after those in `after`.
+    /// Notes the time after a marker by filling the clock's cell. NVIDIA gives a mere marker no time of its own.
     ///
     /// # Safety
     /// The handles are live.
-    unsafe fn marker(&self, stream: Stream, after: &[Handle]) -> DriverResult<Marker> {
-        let (mut event, list) = (NONE, if after.is_empty() { null() } else { after.as_ptr() });
+    unsafe fn tick(&self, Clock { queue, cell }: Clock, after: Marker) -> DriverResult<Marker> {
+        let ((buffer, offset), pattern, mut event) = (self.locate(cell), ptr::from_ref(&0_u8).cast(), NONE);
+        // SAFETY: the caller's promise, and the cell holds a byte.
+        unsafe {
+            call!(self.api, clEnqueueFillBuffer(queue, buffer, pattern, 1, offset, 1, 1, &after.0, &mut event))?;
+            call!(self.api, clFlush(queue)).inspect_err(|_| self.release(Marker(event)))?;
+        }
+        Ok(Marker(event))
+    }
+
+    /// # Safety
+    /// The stream is live.
+    unsafe fn marker(&self, stream: Stream) -> DriverResult<Marker> {
+        let mut event = NONE;
         // SAFETY: the caller's promise.
         unsafe {
-            call!(self.api, clEnqueueMarkerWithWaitList(stream.0, after.len() as u32, list, &mut event))?;
+            call!(self.api, clEnqueueMarkerWithWaitList(stream.0, 0, null(), &mut event))?;
             // Another queue may wait for an event only once its own has been flushed.
             call!(self.api, clFlush(stream.0)).inspect_err(|_| self.release(Marker(event)))?;
         }
@@ -176,9 +198,13 @@ impl Driver for Gpu {
 
     unsafe fn destroy_stream(&self, stream: Stream) {
         let clock = self.clocks.lock().unwrap_or_else(PoisonError::into_inner).remove(&stream.0);
-        for queue in clock.into_iter().chain([stream]) {
-            // SAFETY: the caller's promise, and the map held our one reference to the clock.
-            unsafe { (self.api.clReleaseCommandQueue)(queue.0) };
+        // SAFETY: the caller's promise, and the map held our one reference to the clock. Commands hold their own.
+        unsafe {
+            if let Some(Clock { queue, cell }) = clock {
+                (self.api.clReleaseCommandQueue)(queue);
+                self.free(cell);
+            }
+            (self.api.clReleaseCommandQueue)(stream.0);
         }
     }
 
@@ -196,11 +222,11 @@ impl Driver for Gpu {
     unsafe fn mark(&self, stream: Stream, timing: Timing) -> DriverResult<Marker> {
         // SAFETY: the caller's promise. A command holds its own reference to the events that it waits for.
         unsafe {
-            let plain = self.marker(stream, &[])?;
+            let plain = self.marker(stream)?;
             if timing == Timing::Untimed {
                 return Ok(plain);
             }
-            let timed = self.clock_of(stream).and_then(|clock| self.marker(clock, &[plain.0]));
+            let timed = self.clock_of(stream).and_then(|clock| self.tick(clock, plain));
             self.release(plain);
             // Later work must not start before the time is noted.
             timed.and_then(|timed| self.follow(stream, timed).map(|()| timed).inspect_err(|_| self.release(timed)))
