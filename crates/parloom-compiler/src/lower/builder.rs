@@ -2,7 +2,7 @@
 
 use super::{Lowered, Lowering, Stop, Value};
 use crate::ir::{Binary, Block, Compare, End, Failure, Op, Operand, Site, SiteId, Stmt, Test};
-use crate::scalar::Scalar;
+use crate::scalar::{Constant, Scalar};
 use crate::syntax::Checking;
 
 impl Lowering<'_> {
@@ -67,6 +67,10 @@ impl Lowering<'_> {
     }
 
     pub(super) fn cast(&mut self, operand: Operand, to: Scalar) -> Operand {
+        // So that generic code can write its constants as doubles on a device that has none.
+        if let (Operand::Constant(Constant { ty: Scalar::F64, word }), Scalar::F32) = (operand, to) {
+            return Operand::Constant(Constant::float(to, f64::from_bits(word)));
+        }
         match operand.as_integer() {
             _ if self.tables.type_of(operand) == to => operand,
             Some(value) if to.is_integer() => Operand::integer(to, value),

@@ -103,12 +103,16 @@ impl Lowering<'_> {
             }
             Expr::Block { label, statements, value } => self.block_expr(label, statements, value),
             Expr::If { condition, then, otherwise } => {
-                let condition = self.scalar(condition)?;
-                // What a `cfg!` has turned off is not part of the kernel.
-                if condition == Operand::bool(false) && otherwise.is_none() {
-                    return Ok(Value::UNIT);
+                // What a `cfg!` or a constant has turned off is not part of the kernel. A parameter that happens to be
+                // constant keeps both arms, because the library's `None` takes its type from the other.
+                let is_written = matches!(condition, Expr::Constant(_));
+                match self.scalar(condition)? {
+                    Operand::Constant(known) if known.word == 0 && (is_written || otherwise.is_none()) => {
+                        self.optional(otherwise)
+                    }
+                    Operand::Constant(_) if is_written => self.expr(then),
+                    condition => self.branch(condition, |this| this.expr(then), |this| this.optional(otherwise)),
                 }
-                self.branch(condition, |this| this.expr(then), |this| this.optional(otherwise))
             }
             Expr::Match { scrutinee, arms } => {
                 let scrutinee = self.place(scrutinee)?;
