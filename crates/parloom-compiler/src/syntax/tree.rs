@@ -31,7 +31,7 @@ pub enum Receiver {
     Mutable,
 }
 
-/// Whose code a function is. A failure inside the library's is reported at the user's call.
+/// Whose code a function is. A failure inside the library's, or under `#[track_caller]`, is reported at the call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
     User,

@@ -146,11 +146,13 @@ impl<'a> Function<'a> {
             let error = accepted.err().map(Error::into_compile_error);
             return quote!(#conditions #[doc(hidden)] #lints #signature; #error);
         };
+        let is_tracked = self.attributes.iter().any(|attribute| attribute.path().is_ident("track_caller"));
+        let origin = if is_tracked && origin == Origin::User { Origin::Tracked } else { origin };
         let body = accepted.and_then(|()| self.twin_body(body, owner, origin)).unwrap_or_else(|error| {
             let error = error.into_compile_error();
             quote!({ #error })
         });
-        let blames_caller = (origin == Origin::Library).then(|| quote!(#[track_caller]));
+        let blames_caller = (origin != Origin::User).then(|| quote!(#[track_caller]));
         quote! {
             #conditions
             #[doc(hidden)]

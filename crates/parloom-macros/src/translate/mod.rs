@@ -68,6 +68,8 @@ pub struct FunctionBody {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
     User,
+    /// A user's function with `#[track_caller]`.
+    Tracked,
     Library,
 }
 
@@ -303,7 +305,7 @@ impl Translator {
     ) -> TokenStream {
         let (private, bodies, reads, table) =
             (&self.private, bodies.into_iter(), &self.slots.current().reads, hidden("table"));
-        let origin = if self.origin == Origin::Library { quote!(Library) } else { quote!(User) };
+        let origin = if self.origin == Origin::User { quote!(User) } else { quote!(Library) };
         quote!({
             let #table = &mut <#private::Table as ::core::default::Default>::default();
             #(#reads)*
