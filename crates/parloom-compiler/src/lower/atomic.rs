@@ -31,6 +31,9 @@ impl Lowering<'_> {
     pub(super) fn atomic(&mut self, method: Atomic, access: &Access, ty: Type, arguments: &[Value]) -> Lowered {
         self.forbid_at_team_level()?;
         self.limit_scalars(ty.scalars())?;
+        if let (Atomic::StoreParts, [value]) = (method, arguments) {
+            return self.store_parts(access, ty, value);
+        }
         let is_update = matches!(method, Atomic::Apply(op) if op.combines());
         self.keep_one_grain(access, if is_update || ty.is_one_word() { Grain::Numbers } else { Grain::Whole(ty) })?;
         let operands = arguments.iter().map(|value| self.scalars_as(value, &ty)).collect::<Lowered<Vec<_>>>()?;
@@ -59,7 +62,7 @@ impl Lowering<'_> {
             }
         }
         Ok(match method {
-            Atomic::Apply(AtomicOp::Store) => Value::UNIT,
+            Atomic::Apply(AtomicOp::Store) | Atomic::StoreParts => Value::UNIT,
             Atomic::Apply(_) => old,
             Atomic::CompareExchange => {
                 let differs = results.iter().zip(expected).fold(Operand::bool(false), |differs, (old, expected)| {
@@ -72,6 +75,22 @@ impl Lowering<'_> {
                 Value::Record([tag].into_iter().chain(variants).collect())
             }
         })
+    }
+
+    fn store_parts(&mut self, access: &Access, ty: Type, value: &Value) -> Lowered {
+        self.keep_one_grain(access, Grain::Numbers)?;
+        let mut offsets = Vec::new();
+        Value::of_type(&ty, 0, &mut |ty, offset| {
+            offsets.push(offset);
+            Operand::Constant(Constant { ty, word: 0 })
+        });
+        for (offset, scalar) in offsets.into_iter().zip(self.scalars_as(value, &ty)?) {
+            let operand =
+                if self.tables.type_of(scalar) == Scalar::Bool { self.cast(scalar, Scalar::U8) } else { scalar };
+            let access = self.offset(access, Operand::usize(offset));
+            self.statements.push(Stmt::Atomic { result: None, op: AtomicOp::Store, access, operand });
+        }
+        Ok(Value::UNIT)
     }
 
     fn bits_of(&mut self, scalar: Operand) -> Operand {

@@ -74,6 +74,8 @@ pub enum Atomic {
     /// An operation that combines takes each number of the cell apart.
     Apply(AtomicOp),
     CompareExchange,
+    /// Stores each scalar in a step of its own.
+    StoreParts,
 }
 
 #[derive(Clone, Copy, Debug)]

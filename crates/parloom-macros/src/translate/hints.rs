@@ -14,7 +14,7 @@ pub fn receiver_use(method: &Ident, arguments: usize) -> Use {
     match (&*method.to_string(), arguments) {
         ("iter_mut" | "as_mut" | "take", 0) | ("fill" | "replace" | "row_mut", 1) | ("swap", 2) => Use::Modify,
         // An atomic view's element is a temporary, which Rust's own indexing cannot give.
-        ("load", 0) | ("store" | "swap", 1) | ("compare_exchange", 2) => Use::Atomic,
+        ("load", 0) | ("store" | "store_parts" | "swap", 1) | ("compare_exchange", 2) => Use::Atomic,
         (name, _) if name.starts_with("fetch_") => Use::Atomic,
         _ => Use::Call,
     }

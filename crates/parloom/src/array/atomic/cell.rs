@@ -7,18 +7,19 @@ use parloom_compiler::ir::AtomicOp;
 use parloom_compiler::syntax::{Atomic, Builtin};
 use parloom_macros::extension;
 
-use super::hardware::{Exchange, after, same_bits, update};
+use super::hardware::{Exchange, after, same_bits, store_parts, update};
 use crate::backend::{Context, Indexed, caller, out_of_bounds};
 use crate::kernel::{Called, Describe, builtin};
 use crate::value::{Integer, Number, Zeroable};
 
 /// One element of an [`AtomicView`](super::AtomicView), or a field or item of one, as in `force[j].x.fetch_add(1.0)`.
 ///
-/// It has these methods inside a kernel. All are relaxed, and all but `store` give the old value.
+/// It has these methods inside a kernel. All are relaxed, and all but the stores give the old value.
 ///
 /// | on | methods |
 /// |---|---|
 /// | Any type | `load()`, `store(value)`, `swap(value)`, and as in the standard library `compare_exchange(current, new)`, which compares bits, and `fetch_update(\|old\| Some(new))` |
+/// | Any type | `store_parts(value)`, which stores each of its numbers in a step of its own, and so needs no lock |
 /// | Numbers | `fetch_add`, `fetch_sub`, `fetch_mul`, `fetch_min`, `fetch_max`. Integers wrap. |
 /// | Integers | `fetch_and`, `fetch_or`, `fetch_xor` |
 /// | Complex numbers | `fetch_add` and `fetch_sub`, which take each part in a step of its own, and `fetch_mul` |
@@ -103,6 +104,13 @@ impl<T: Zeroable> AtomicCell<'_, T> {
     pub fn __portable_store(self, _: Context, value: T) -> Called<(), impl Describe + use<T>> {
         self.exchange(Exchange::Store(value));
         builtin((), || Builtin::Atomic(Atomic::Apply(AtomicOp::Store)))
+    }
+
+    #[inline(always)]
+    pub fn __portable_store_parts(self, _: Context, value: T) -> Called<(), impl Describe + use<T>> {
+        // SAFETY: as in `exchange`. An array's element is valid whenever each of its scalars is.
+        unsafe { if self.alone { self.element.write(value) } else { store_parts(self.element, value) } };
+        builtin((), || Builtin::Atomic(Atomic::StoreParts))
     }
 
     #[inline(always)]

@@ -8,6 +8,7 @@ use std::sync::atomic::{
 
 use parloom_compiler::ir::{AtomicOp, Fold};
 use parloom_compiler::scalar::Scalar;
+use parloom_compiler::syntax::Type;
 
 use crate::backend::Words;
 use crate::reducer::{Folds, Max, Min, Product};
@@ -145,6 +146,50 @@ impl<T: Portable> Exchange<T> {
                 8 => through!(AtomicU64),
                 _ => Lock::of(cell.addr()).hold(|| self.alone(cell)),
             }
+        }
+    }
+}
+
+/// # Safety
+/// `cell` is live, and other threads touch it only through this module, one scalar at a time.
+#[inline(always)]
+pub(super) unsafe fn store_parts<T: Portable>(cell: *mut T, value: T) {
+    let (to, from) = (cell.cast::<u8>(), (&raw const value).cast::<u8>());
+    // SAFETY: the caller's promise, and both addresses hold the type's scalars.
+    unsafe {
+        match const { T::TYPE.uniform_scalar() } {
+            Some(scalar) => {
+                (0..size_of::<T>()).step_by(scalar.size()).for_each(|at| store_scalar(scalar, to.add(at), from.add(at)))
+            }
+            None => store_scalars(&T::TYPE, to, from),
+        }
+    }
+}
+
+/// # Safety
+/// As for [`store_parts`], and both addresses hold a `ty`.
+unsafe fn store_scalars(ty: &Type, to: *mut u8, from: *const u8) {
+    // SAFETY: each part lies within the whole.
+    let part = |ty: &Type, at: usize| unsafe { store_scalars(ty, to.add(at), from.add(at)) };
+    match ty {
+        // SAFETY: the caller's promise.
+        Type::Scalar(scalar) => unsafe { store_scalar(*scalar, to, from) },
+        Type::Array { element, len } => (0..*len).for_each(|item| part(element, item * element.size())),
+        Type::Record { fields, .. } => fields.iter().for_each(|field| part(&field.ty, field.offset)),
+    }
+}
+
+/// # Safety
+/// As for [`store_parts`], and both addresses hold a `scalar`.
+#[inline(always)]
+unsafe fn store_scalar(scalar: Scalar, to: *mut u8, from: *const u8) {
+    // SAFETY: the caller's promise. A scalar is aligned as its atomic is.
+    unsafe {
+        match scalar.size() {
+            1 => AtomicU8::from_ptr(to).store(*from, Relaxed),
+            2 => AtomicU16::from_ptr(to.cast()).store(*from.cast(), Relaxed),
+            4 => AtomicU32::from_ptr(to.cast()).store(*from.cast(), Relaxed),
+            _ => AtomicU64::from_ptr(to.cast()).store(*from.cast(), Relaxed),
         }
     }
 }
