@@ -76,6 +76,8 @@ pub enum Gathering {
     Registers { op: FoldOp, small: bool },
     /// The array is small beside the number of iterations.
     Copies(FoldOp),
+    /// No copy fits on a GPU's chip, but one for each of a few threads may still pay.
+    Large(FoldOp),
 }
 
 /// Numbers that vary among the launches that one proof covers.
@@ -98,10 +100,11 @@ pub struct Quantities {
 pub const SCRATCH_ALIGN: usize = 16;
 
 impl Gathering {
-    /// The operator, where a private copy of the whole array is worth its cost.
-    pub fn in_copies(self) -> Option<FoldOp> {
+    /// The operator, where a private copy of the whole array is worth its cost. The device says whether a large one is.
+    pub fn in_copies(self, large_pays: bool) -> Option<FoldOp> {
         match self {
             Self::Copies(op) | Self::Registers { op, small: true } => Some(op),
+            Self::Large(op) if large_pays => Some(op),
             _ => None,
         }
     }
@@ -171,7 +174,7 @@ fn view_facts<'t>(ranges: &Ranges<'_, 't>, kernel: &Kernel, usage: &Usage, view:
             match (usage.views[view].one_cell_each, small) {
                 (true, small) => Gathering::Registers { op, small },
                 (false, true) => Gathering::Copies(op),
-                (false, false) => Gathering::None,
+                (false, false) => Gathering::Large(op),
             }
         }
         _ => Gathering::None,

@@ -226,7 +226,7 @@ impl Launch<'_> {
     }
 
     fn gathers(&self) -> bool {
-        self.facts.views.iter().any(|view| view.gathering != Gathering::None)
+        self.facts.views.iter().any(|view| matches!(view.gathering, Gathering::Registers { .. } | Gathering::Copies(_)))
     }
 
     /// `hot` says that the code will be specialised to this launch's structural inputs.

@@ -29,7 +29,7 @@ pub mod traits {
 /// A view through which any iteration may update any element. Indexing it in a kernel gives an [`AtomicCell`].
 ///
 /// Updates whose results are unused are gathered in registers or private copies where that is possible, so that a sum
-/// into one cell runs as fast as a reduction.
+/// into one cell runs as fast as a reduction. This makes it the scatter-add too: each launch picks atomics or copies.
 ///
 /// ```
 /// # use parloom::prelude::*;

@@ -27,8 +27,8 @@ pub(in crate::backend) fn explain_host(request: &Request<'_>, device: &str, laun
     let passes = [
         counted("bounds checks removed", removed),
         report.on_views("unit stride", facts, |_, _| !general),
-        report.on_views("atomic updates gathered in private copies", facts, |_, view| {
-            launch.shares() > 1 && view.gathering.in_copies().is_some()
+        report.on_views("atomic updates gathered in private copies", facts, |view, _| {
+            launch.shares() > 1 && launch.gathered(view.0).is_some()
         }),
     ];
     report.list("passes", passes.into_iter().flatten());

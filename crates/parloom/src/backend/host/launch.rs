@@ -109,16 +109,20 @@ impl<'a> HostLaunch<'a> {
         catch_unwind(AssertUnwindSafe(|| work(Context::general(0, NonNull::from(&scratch))))).map_err(failure)
     }
 
+    /// How updates of the view with this number are gathered in private copies, if they are.
+    pub(in crate::backend) fn gathered(&self, view: usize) -> Option<Fold> {
+        let bytes = self.views.get(view)?.atomic?.0.bytes;
+        let ty = self.kernel.tables.views[view].element.uniform_scalar()?;
+        // One thread merges every copy, and each number there stands against an atomic update that it is spared.
+        let copied = bytes.saturating_mul(self.shares);
+        let pays = copied <= KEPT_BYTES / 2 && (copied / ty.size()) as u64 <= self.count / self.shares as u64;
+        self.plan.facts.views[view].gathering.in_copies(pays && self.shares > 1).map(|op| Fold { op, ty })
+    }
+
     /// Each atomic view, with the offset of its private copy among the others.
     fn atomics(&self) -> impl Iterator<Item = (AtomicArgument, usize)> {
-        let views = self.views.iter().zip(&self.kernel.tables.views).zip(&self.plan.facts.views);
-        let atomics = views.filter_map(|((argument, declared), facts)| {
-            let ((atomic, _), ty) = (argument.atomic?, declared.element.uniform_scalar());
-            Some(AtomicArgument {
-                first: argument.first,
-                atomic,
-                gathered: facts.gathering.in_copies().zip(ty).map(|(op, ty)| Fold { op, ty }),
-            })
+        let atomics = self.views.iter().enumerate().filter_map(|(view, argument)| {
+            Some(AtomicArgument { first: argument.first, atomic: argument.atomic?.0, gathered: self.gathered(view) })
         });
         atomics.scan(0, |offset, view| {
             let start = *offset;
