@@ -45,6 +45,7 @@ impl Allocation {
             }
             Target::Gpu(queue) => Memory::Gpu(GpuMemory::new(queue, bytes, short)?),
         };
+        queue.counters().array_bytes.add(bytes as u64);
         Ok(Self { label: label.into(), queue: queue.clone(), bytes, memory })
     }
 

@@ -66,6 +66,8 @@ counts! {
     allocations,
     /// The allocations that went to the driver or the host's allocator, because no freed block was kept for them.
     system_allocations,
+    /// The bytes in all the arrays that were made, whether or not they still live.
+    array_bytes,
     /// Copies of one byte or more: to the device, from it or within it.
     copies,
     /// The bytes in those copies.
