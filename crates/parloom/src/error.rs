@@ -34,6 +34,13 @@ pub enum ErrorKind {
     OutOfBounds,
     /// The values given for [`Offsets`](crate::Offsets) or [`UniqueIndices`](crate::UniqueIndices) break their rule.
     InvalidIndices,
+    /// An argument is outside its domain, such as an empty range to draw from.
+    InvalidArgument,
+    /// A [container](crate::container) has too little room. It holds what it held before the call.
+    Full {
+        /// The capacity with which to try again.
+        needed: usize,
+    },
     /// Two iterations may touch one element, and one of them writes it.
     Race,
     /// The kernel breaks a rule that can only be checked at launch.

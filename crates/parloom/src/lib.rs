@@ -25,9 +25,11 @@ compile_error!("parloom needs a 64-bit little-endian target");
 // So that `#[portable]` works in this crate too.
 extern crate self as parloom;
 
+pub mod algorithm;
 mod array;
 #[doc(hidden)]
 mod backend;
+pub mod container;
 mod device;
 mod error;
 mod irregular;
@@ -35,6 +37,7 @@ mod irregular;
 mod kernel;
 mod macros;
 pub mod math;
+pub mod random;
 mod reducer;
 mod space;
 mod team;
@@ -86,6 +89,9 @@ mod manual {
     pages! {
         readme "README.md"
         arrays "docs/arrays.md"
+        algorithms "docs/algorithms.md"
+        containers "docs/containers.md"
+        random "docs/random.md"
         queues "docs/queues.md"
         language "docs/language.md"
         numbers "docs/numbers.md"

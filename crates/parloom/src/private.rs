@@ -1,5 +1,6 @@
 //! What the macros' expansions refer to. None of it is a stable API.
 
+pub use crate::algorithm::expansion as algorithm;
 pub use crate::array::coordinate;
 pub use crate::backend::{Context, Programs, Words};
 pub use crate::irregular::races;

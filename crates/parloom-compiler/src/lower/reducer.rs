@@ -43,6 +43,7 @@ fn contributed(reducer: Reducer, accumulator: Scalars<'_>) -> Value {
         Reducer::Tuple(parts) => Value::tuple(parts.iter().map(|part| contributed(*part, accumulator))),
         Reducer::Shared(parts) => parts.iter().fold(Value::UNIT, |_, part| contributed(*part, accumulator)),
         Reducer::Segmented(inner) => Value::tuple([Value::Scalar(next(accumulator)), contributed(*inner, accumulator)]),
+        Reducer::Unreset(inner) => contributed(*inner, accumulator),
     }
 }
 
@@ -84,6 +85,7 @@ impl Lowering<'_> {
                 self.add_folds(*inner, folds)?;
                 folds.insert(first, Fold { op: FoldOp::Segment { folds: folds.len() - first }, ty: Scalar::Bool });
             }
+            Reducer::Unreset(inner) => self.add_folds(*inner, folds)?,
             Reducer::Custom { ty, describe, .. } => {
                 let ((callee, identity), types) = (describe(), self.scalar_types(&ty)?);
                 // Frames borrow their definitions. A kernel is lowered once, and kept for good in any case.
@@ -143,6 +145,7 @@ impl Lowering<'_> {
                 into.extend(self.data(item(0)?)?);
                 self.contribute(*inner, item(1)?, position, into)?;
             }
+            Reducer::Unreset(inner) => self.contribute(*inner, value, position, into)?,
         }
         Ok(())
     }
@@ -156,7 +159,8 @@ impl Lowering<'_> {
         shape: &Shape,
     ) -> [Value; 2] {
         let (mut before, own, empty) = (operands(before), operands(own), folding.empty());
-        for (number, fold) in folding.folds.iter().enumerate() {
+        let resets = !matches!(folding.reducer, Reducer::Unreset(_));
+        for (number, fold) in folding.folds.iter().enumerate().filter(|_| resets) {
             let FoldOp::Segment { folds } = fold.op else { continue };
             let scalars_before = |fold: usize| accumulator_identity(&folding.folds[..fold]).count();
             for scalar in scalars_before(number + 1)..scalars_before(number + 1 + folds) {
@@ -190,6 +194,7 @@ impl Lowering<'_> {
                 next(accumulator);
                 self.finish(*inner, accumulator, shape)
             }
+            Reducer::Unreset(inner) => self.finish(*inner, accumulator, shape),
         }
     }
 }

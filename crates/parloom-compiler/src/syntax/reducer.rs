@@ -16,6 +16,8 @@ pub enum Reducer {
     Shared(&'static [Reducer]),
     /// Takes a `bool` and a value, and starts again wherever that is true.
     Segmented(&'static Reducer),
+    /// Wraps a scan's whole reducer, so that the start of a segment sees the result of the one before it.
+    Unreset(&'static Reducer),
     /// `describe` gives a user's operator, and the words of its identity.
     Custom { ty: Type, commutes: bool, describe: fn() -> (Callee, Vec<u64>) },
 }
@@ -25,7 +27,7 @@ impl Reducer {
         match self {
             Self::Each(..) | Self::Located(..) => true,
             Self::Tuple(parts) | Self::Shared(parts) => parts.iter().all(|part| part.commutes()),
-            Self::Segmented(_) => false,
+            Self::Segmented(_) | Self::Unreset(_) => false,
             Self::Custom { commutes, .. } => commutes,
         }
     }

@@ -43,6 +43,7 @@ pub fn expand(record: &ItemStruct) -> Result<TokenStream> {
         }
 
         impl #generics #private::Bundle for #name #arguments #portable {}
+        #[diagnostic::do_not_recommend]
         impl #generics #private::Aggregate for #name #arguments #clause {}
         impl #generics #private::PortableTypesCannotImplementDeref for #name #arguments #clause {}
         impl #generics #private::PortableTypesCannotImplementDrop for #name #arguments #clause {}

@@ -105,7 +105,7 @@ impl<T: Portable, const N: usize> Array<T, N> {
     }
 
     /// The caller writes every element before any is read.
-    fn uninitialised(device: &Device, label: &str, layout: Layout<N>) -> Result<Self> {
+    pub(crate) fn uninitialised(device: &Device, label: &str, layout: Layout<N>) -> Result<Self> {
         const { assert!(size_of::<T>() > 0, "an array's elements must hold something") };
         const { assert!(T::TYPE.is_storable(), "an array cannot hold an `Option` or an enum with fields; use a struct") };
         const { assert!(align_of::<T>() <= ALIGN, "an array's elements can be aligned to at most 128 bytes") };
@@ -133,6 +133,15 @@ impl<T: Portable, const N: usize> Array<T, N> {
             *self = resized;
         }
         Ok(())
+    }
+
+    /// Sets every byte to zero, with no kernel.
+    pub(crate) fn set_zero(&mut self) -> Result<()>
+    where
+        T: Zeroable,
+    {
+        // SAFETY: the whole allocation is borrowed exclusively, and zeros are valid elements.
+        unsafe { self.view_mut().view.usable()?.zero() }
     }
 
     /// The name given when the array was made.

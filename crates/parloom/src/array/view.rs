@@ -52,11 +52,11 @@ impl<'a, T: Portable, const N: usize> View<'a, T, N> {
         &self.storage().allocation
     }
 
-    pub(super) fn label(&self) -> &'a str {
+    pub(crate) fn label(&self) -> &'a str {
         self.allocation().label()
     }
 
-    pub(super) fn device(&self) -> Device {
+    pub(crate) fn device(&self) -> Device {
         Device { queue: self.allocation().queue().clone() }
     }
 

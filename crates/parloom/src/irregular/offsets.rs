@@ -10,7 +10,7 @@ use crate::backend::Context;
 use crate::error::Result;
 use crate::kernel::{Called, Describe, builtin};
 use crate::value::Integer;
-use crate::{Min, parallel_reduce};
+use crate::{Min, Sum, parallel_reduce, parallel_scan};
 
 /// Integers that never fall, such as the row offsets of a CSR matrix. Row `i` is `offsets[i]..offsets[i + 1]`.
 ///
@@ -47,15 +47,50 @@ pub struct OffsetsView<'a, I>(ValidatedView<'a, I>);
 
 validated_array!(Offsets, OffsetsView, Offsets);
 
+/// The first position whose value is below the one before it.
+fn first_fall<I: Integer>(array: &Array<I, 1>) -> Result<Option<usize>> {
+    let len = array.len();
+    let fall = parallel_reduce!(array.device(), "parloom::offsets", 1..len, Min, |at| {
+        if array[at] < array[at - 1] { at } else { len }
+    })?;
+    Ok((fall < len).then_some(fall))
+}
+
 impl<I: Integer> Offsets<I> {
+    /// The offsets from zero of rows that have these lengths, on their device and with their label. It waits.
+    ///
+    /// # Errors
+    /// [`InvalidIndices`](crate::ErrorKind::InvalidIndices): a count is negative, or their total does not fit `I`.
+    pub fn from_counts(counts: View<'_, I, 1>) -> Result<Self> {
+        let (device, rows) = (counts.device(), counts.len());
+        let mut array = Array::unfilled(&device, counts.label(), [rows + 1])?;
+        let most = parallel_scan!(
+            device,
+            "parloom::from_counts",
+            0..rows + 1,
+            Sum,
+            |row| if row < rows { counts[row] } else { I::ZERO },
+            |row, before, _| array[row] = before
+        )?;
+        // A sum that wraps comes out below the one before it.
+        if let Some(row) = first_fall(&array)?.map(|fall| fall - 1) {
+            let count = counts.get([row])?;
+            let reason = if count < I::ZERO {
+                "give counts that are not negative".to_owned()
+            } else {
+                format!("that takes the total beyond {}, so count in a wider type", I::MAX)
+            };
+            return Err(invalid(counts.label(), format!("the count at position {row} is {count}; {reason}")));
+        }
+        Ok(Self(Validated { least: I::ZERO, most, array }))
+    }
+
     fn validate(array: Array<I, 1>) -> Result<Self> {
         let (label, len) = (array.label(), array.len());
         if len == 0 {
             return Err(invalid(label, "there are no offsets; give one more than there are rows, such as `[0]`"));
         }
-        let fall = parallel_reduce!(array.device(), "parloom::offsets", 1..len, Min, |at| {
-            if array[at] < array[at - 1] { at } else { len }
-        })?;
+        let fall = first_fall(&array)?;
         let least = array.get([0])?;
         if least < I::ZERO {
             return Err(invalid(
@@ -63,7 +98,7 @@ impl<I: Integer> Offsets<I> {
                 format!("the offset at position 0 is {least}; start the offsets at 0 or above"),
             ));
         }
-        if fall < len {
+        if let Some(fall) = fall {
             let (before, value) = (array.get([fall - 1])?, array.get([fall])?);
             let reason = format!(
                 "the offsets fall from {before} at position {} to {value} at position {fall}; \

@@ -169,3 +169,37 @@ impl<V, I, R: Reducer<V, I>> Reducer<(bool, V), I> for Segmented<R> {
         R::finish(accumulator.1, locate)
     }
 }
+
+/// Wraps a scan's whole reducer, so that the start of a segment sees the result of the one before it.
+#[derive(Clone, Copy, Portable)]
+pub(crate) struct Unreset<R>(pub R);
+
+impl<V, R: Folds<V>> Folds<V> for Unreset<R> {
+    type Accumulator = R::Accumulator;
+    const KIND: syntax::Reducer = syntax::Reducer::Unreset(&R::KIND);
+    const COMMUTES: bool = R::COMMUTES;
+
+    #[inline(always)]
+    fn empty() -> Self::Accumulator {
+        R::empty()
+    }
+
+    #[inline(always)]
+    fn lift(value: V, position: u64) -> Self::Accumulator {
+        R::lift(value, position)
+    }
+
+    #[inline(always)]
+    fn combine(earlier: Self::Accumulator, later: Self::Accumulator) -> Self::Accumulator {
+        R::combine(earlier, later)
+    }
+}
+
+impl<V, I, R: Reducer<V, I>> Reducer<V, I> for Unreset<R> {
+    type Output = R::Output;
+
+    #[inline(always)]
+    fn finish(accumulator: Self::Accumulator, locate: &impl Fn(u64) -> I) -> R::Output {
+        R::finish(accumulator, locate)
+    }
+}

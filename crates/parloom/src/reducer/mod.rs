@@ -7,6 +7,7 @@ mod lanes;
 mod located;
 mod tree;
 
+pub(crate) use compound::Unreset;
 pub use compound::{MinMax, MinMaxLoc, Segmented};
 pub use custom::Combine;
 #[cfg(feature = "num-complex")]

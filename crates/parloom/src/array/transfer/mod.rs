@@ -65,6 +65,18 @@ impl<T: Portable, const N: usize> View<'_, T, N> {
         Ok(copy)
     }
 
+    /// The number of elements in this view and in another that has one for each of them.
+    pub(crate) fn paired_len<U: Portable>(&self, other: View<'_, U, N>) -> Result<usize> {
+        let (first, second) = (self.usable()?.label(), other.usable()?.label());
+        let (len, other_len) = (self.len(), other.len());
+        if len != other_len {
+            let message =
+                format!("`{first}` has {len} elements but `{second}` has {other_len}; slice them to one length");
+            return Err(Error::new(ErrorKind::ShapeMismatch, message));
+        }
+        Ok(len)
+    }
+
     fn walk_from(&self, source: &Self) -> Walk {
         let [to, from] = [self, source].map(|view| (view.first.cast(), &view.layout.strides[..]));
         Walk::new(size_of::<T>(), &self.layout.shape, to, from)

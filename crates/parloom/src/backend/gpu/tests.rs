@@ -124,6 +124,8 @@ fn a_device_without_doubles_refuses_only_the_kernels_that_use_them() -> Result<(
     let widened = parallel_for!(dev, "widened", 0..4_usize, |i| a[i] = (f64::from(a[i]) * 0.1) as f32);
     assert_refused(widened, ErrorKind::Unsupported, &["widened", "singles", "double precision"]);
     assert_refused(parallel_for!(dev, "narrow", 0..4_usize, |i| a[i] *= 0.1), ErrorKind::Driver, &[LOG]);
+    let generic = parallel_for!(dev, "generic", 0..4_usize, |i| a[i] = crate::random::Random::new(1, i).normal());
+    assert_refused(generic, ErrorKind::Driver, &[LOG]);
     Ok(())
 }
 
