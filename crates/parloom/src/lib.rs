@@ -64,7 +64,7 @@ pub use reducer::{
 pub use space::{Checkerboard, Hint, Hinted, IndexSpace, Plane, ScanSpace, Space, Wavefront};
 pub use team::{Lanes, Team, Teams};
 pub use token::{Token, UniqueToken};
-pub use value::{AnyBytes, Number, Portable, Real, Zeroable};
+pub use value::{AnyBytes, Integer, Number, Portable, Real, Zeroable};
 
 /// What most programs need: `use parloom::prelude::*;`
 pub mod prelude {

@@ -9,7 +9,7 @@ use crate::container::List;
 use crate::device::Device;
 use crate::error::Result;
 use crate::parallel_for;
-use crate::value::{Integer, Number, Portable, Zeroable};
+use crate::value::{Integer, Portable, Zeroable};
 
 /// The values that a search tests first: about as many as a GPU reads in the time that a launch takes.
 const FIRST_PART: usize = 1 << 20;
@@ -22,7 +22,7 @@ pub fn passes<T: Portable, F: Fn(T) -> bool>(value: T, test: F) -> bool {
 
 #[portable]
 #[track_caller]
-pub fn count_in<C: Number, T: Portable, I: Integer, F: Fn(T) -> I>(counts: AtomicView<'_, C, 1>, value: T, bin: F) {
+pub fn count_in<C: Integer, T: Portable, I: Integer, F: Fn(T) -> I>(counts: AtomicView<'_, C, 1>, value: T, bin: F) {
     counts[bin(value)].fetch_add(C::ONE);
 }
 
@@ -30,7 +30,7 @@ pub fn over<'a, T: Portable, R>(values: View<'a, T, 1>, launch: impl FnOnce(Devi
     launch(values.device(), values)
 }
 
-pub fn tally<'a, 'c, T: Portable, C: Number>(
+pub fn tally<'a, 'c, T: Portable, C: Integer>(
     values: View<'a, T, 1>,
     counts: AtomicView<'c, C, 1>,
     launch: impl FnOnce(Device, View<'a, T, 1>, AtomicView<'c, C, 1>) -> Result<()>,
@@ -54,12 +54,12 @@ pub fn first<'a, T: Portable>(
     }
 }
 
-/// `launch` stores the first items of a list, and gives how many.
+/// `launch` stores the first items of a list, and gives how many. It holds the user's code, so it may leave gaps.
 pub fn select<'a, T: Zeroable>(
     values: View<'a, T, 1>,
     launch: impl FnOnce(Device, View<'a, T, 1>, AtomicView<'_, T, 1>) -> Result<usize>,
 ) -> Result<List<T>> {
-    let mut list = List::with_capacity(&values.device(), values.label(), values.len())?;
+    let mut list = List::zeroed(&values.device(), values.label(), values.len())?;
     list.write(|kept| launch(values.device(), values, kept))?;
     Ok(list)
 }

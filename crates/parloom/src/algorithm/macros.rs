@@ -105,7 +105,7 @@ macro_rules! __partition {
 
 /// `histogram!(values, counts, |value| bin)` adds one to `counts[bin]` for each value, and gives a `Result<()>`.
 ///
-/// `counts` is an array or a `ViewMut` of any number type. As with [`parallel_for!`](crate::parallel_for), nothing
+/// `counts` is an array or a `ViewMut` of integers, which wrap. As with [`parallel_for!`](crate::parallel_for), nothing
 /// waits, and a bin outside `counts` is an error that a GPU reports at the next call that does.
 #[doc(hidden)]
 #[macro_export]

@@ -79,6 +79,8 @@ counts! {
     compiles,
     /// CUDA or HIP graphs that recordings have built.
     graphs,
+    /// Failures of running kernels that have been reported: bad indices and panics.
+    failures,
 }
 
 impl Counters {

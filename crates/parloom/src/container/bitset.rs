@@ -102,6 +102,16 @@ fn locate(index: usize, bound: usize) -> (usize, u32) {
 
 #[portable]
 impl BitsetView<'_> {
+    /// The same borrow, so that a kernel can write `bits.view()` as the host does.
+    pub fn view(self) -> Self {
+        self
+    }
+
+    /// What every member is below.
+    pub fn bound(self) -> usize {
+        self.bound
+    }
+
     /// Whether `index` is a member. The kernel fails if it is not below the bound.
     #[track_caller]
     pub fn contains(self, index: usize) -> bool {

@@ -2,6 +2,7 @@
 
 use parloom_macros::portable;
 
+use super::attempt::Attempt;
 use super::full;
 use crate::array::{Array, AtomicView, View, ViewMut, Written};
 use crate::device::Device;
@@ -44,9 +45,14 @@ impl<T: Zeroable> List<T> {
         Ok(Self { items: Array::uninitialised(device, label, [capacity].into())?, len: 0 })
     }
 
+    /// A list whose room holds zeros, so that [`write`](Self::write) need not be trusted.
+    pub(crate) fn zeroed(device: &Device, label: &str, capacity: usize) -> Result<Self> {
+        Ok(Self { items: Array::zeros(device, label, [capacity])?, len: 0 })
+    }
+
     /// Replaces the items. `store` initialises the first of them, and says how many.
     pub(crate) fn write(&mut self, store: impl FnOnce(AtomicView<'_, T, 1>) -> Result<usize>) -> Result<usize> {
-        self.len = store(self.items.atomic())?;
+        self.len = store(self.items.atomic())?.min(self.capacity());
         Ok(self.len)
     }
 
@@ -56,10 +62,13 @@ impl<T: Zeroable> List<T> {
     /// [`Full`](crate::ErrorKind::Full) with the exact length that the list would have had, or the error of `launch` or
     /// of a kernel in the list's queue. The list then holds what it held before.
     pub fn push_with<R>(&mut self, launch: impl FnOnce(Pusher<'_, T>) -> Result<R>) -> Result<R> {
-        let (mut pushes, capacity) = (Array::zeros(&self.items.device(), self.items.label(), [])?, self.capacity());
+        let (device, label, capacity) = (self.items.device(), self.items.label().to_owned(), self.capacity());
+        let (mut pushes, mut attempt) = (Array::zeros(&device, &label, [])?, Attempt::default());
         let room = self.items.slice_mut(self.len..capacity).into_atomic();
-        let result = launch(Pusher { room, pushes: pushes.atomic() })?;
-        let needed = self.len + pushes.get([])?;
+        let launched = attempt.run(&device, &label, || launch(Pusher { room, pushes: pushes.atomic() }));
+        // Reading takes any failure of the kernels out of the queue, where it would meet a retry.
+        let pushed = pushes.get([]);
+        let (result, needed) = (attempt.end(launched)?, self.len + pushed?);
         if needed > capacity {
             return Err(full("list", self.items.label(), capacity, needed));
         }
@@ -91,6 +100,11 @@ impl<T: Zeroable> List<T> {
         moved.items.slice_mut(0..self.len).copy_from(self.view())?;
         self.items = moved.items;
         Ok(())
+    }
+
+    /// Keeps only the first `len` items, as to undo a [`push_with`](Self::push_with).
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
     }
 
     /// Removes every item, and keeps the room.

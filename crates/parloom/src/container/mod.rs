@@ -6,6 +6,7 @@
 //! a closure, and take effect together or not at all. If they need more room, the error is
 //! [`Full`](crate::ErrorKind::Full): set the capacity that it names, and call again.
 
+mod attempt;
 mod bitset;
 mod graph;
 mod list;

@@ -9,8 +9,8 @@ mod real;
 use std::mem::offset_of;
 
 pub use any_bytes::AnyBytes;
-pub use number::Number;
-pub(crate) use number::sealed::{Integer, Machine, Primitive};
+pub(crate) use number::sealed::{Machine, Primitive};
+pub use number::{Integer, Number};
 use parloom_compiler::scalar::Scalar;
 use parloom_compiler::syntax::{Field, Member, Type};
 pub use real::Real;

@@ -12,7 +12,7 @@ use crate::backend::Words;
 use crate::kernel::numeric::{Casts, NumberMethods};
 
 pub(super) mod sealed {
-    use super::{Number, Scalar};
+    use super::Scalar;
 
     /// A type whose operators the compiler knows, or a reference to one.
     #[diagnostic::on_unimplemented(
@@ -40,10 +40,11 @@ pub(super) mod sealed {
         fn max(self, other: Self) -> Self;
         fn clamp(self, min: Self, max: Self) -> Self;
     }
-
-    #[diagnostic::on_unimplemented(message = "`{Self}` is not an integer type")]
-    pub trait Integer: Number {}
 }
+
+/// A primitive integer of up to 64 bits: the bound for code that is generic over keys or indices.
+#[diagnostic::on_unimplemented(message = "`{Self}` is not an integer type")]
+pub trait Integer: Number {}
 
 /// A primitive integer or float. Generic kernels and helpers need this bound to use operators.
 ///
@@ -217,7 +218,7 @@ macro_rules! integers {
     ($($ty:ident $scalar:ident)*) => {$(
         numbers!($ty $scalar Ord |a, b| a == 0, a as u64, a as $ty, a.wrapping_add(b););
 
-        impl sealed::Integer for $ty {}
+        impl Integer for $ty {}
     )*};
 }
 

@@ -49,17 +49,18 @@ fn a_list_takes_every_push_or_says_how_many_there_were() -> Result<()> {
 }
 
 #[test]
-fn a_search_in_teams_fills_a_set_and_a_list_together_or_neither() -> Result<()> {
+fn a_search_in_teams_fills_a_set_and_a_list_and_either_may_overflow() -> Result<()> {
     let (dev, cells) = (Device::from_env()?, 1000_u32);
     let neighbour = |cell: u32, step: u32| (cell * cell + 7 * step) % cells;
-    let (mut seen, mut depths) = (Set::<u32>::with_capacity(&dev, "seen", 1000)?, Vec::new());
+    let (mut seen, mut depths) = (Set::<u32>::with_capacity(&dev, "seen", 3)?, Vec::new());
     let (mut frontier, mut model) = (vec![0], BTreeSet::new());
     let mut next = List::<u32>::with_capacity(&dev, "next", 0)?;
     while !frontier.is_empty() {
         let from = vector(&dev, "frontier", &frontier)?;
-        next.clear();
+        let mut list_is_full = false;
         while let Err(error) = seen.insert_with(|seen| {
-            next.push_with(|next| {
+            next.truncate(0);
+            let pushed = next.push_with(|next| {
                 parallel_for!(dev, "expand", Teams::new(from.len()), |team| {
                     let cell = from[team.index()];
                     team.for_each(1..6_u32, |step| {
@@ -69,10 +70,12 @@ fn a_search_in_teams_fills_a_set_and_a_list_together_or_neither() -> Result<()> 
                         }
                     });
                 })
-            })
+            });
+            list_is_full = pushed.is_err();
+            pushed
         }) {
             let ErrorKind::Full { needed } = error.kind() else { return Err(error) };
-            next.set_capacity(needed)?;
+            if list_is_full { next.set_capacity(needed) } else { seen.set_capacity(needed) }?;
         }
         let reached = frontier.iter().flat_map(|cell| (1..6).map(|step| neighbour(*cell, step)));
         frontier = sorted(reached.filter(|cell| model.insert(*cell)).collect());

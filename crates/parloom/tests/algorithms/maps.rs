@@ -1,8 +1,9 @@
 //! Hash maps and sets against `BTreeMap`, and what a full one does.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use parloom::container::{Map, Set};
+use parloom::container::{List, Map, Set};
 use parloom::prelude::*;
 use parloom::{ErrorKind, Result};
 
@@ -159,6 +160,43 @@ fn a_failed_kernel_or_allocation_leaves_a_map_as_it_was() -> Result<()> {
         assert_error(count(&dev, &mut counts, &keys, 5), ErrorKind::OutOfBounds, "`keys`");
         assert_error(counts.set_capacity(usize::MAX), ErrorKind::TooLarge, "map `counts`");
         assert_same(counts.to_vec()?, counts_of(held));
+    }
+    Ok(())
+}
+
+#[portable]
+fn weight_of<K: parloom::Integer>(map: parloom::container::MapView<'_, K, f64>, key: K) -> f64 {
+    map.get(key).unwrap_or(-1.0)
+}
+
+#[test]
+fn whatever_goes_wrong_in_the_closure_the_map_and_the_list_stay_whole() -> Result<()> {
+    let dev = Device::from_env()?;
+    let keys = vector(&dev, "keys", &[3, 0, 3, 9_u16])?;
+    let (mut map, mut list) = (Map::<u16, f64>::with_capacity(&dev, "m", 4)?, List::with_capacity(&dev, "l", 99)?);
+    // Two kernels, of which the second runs beyond the keys if `len` is 5.
+    let mut add = |len: usize, then: fn(Result<()>) -> Result<()>| {
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            map.accumulate_with(|map| {
+                list.push_with(|list| {
+                    let launch = |dev: &Device, len| {
+                        parallel_for!(dev, "add", 0..len, |i| {
+                            map.add(keys[i], 0.25);
+                            list.push(keys[i]);
+                        })
+                    };
+                    then(dev.fused(|dev| launch(dev, 4).and(launch(dev, len))))
+                })
+            })
+        }));
+        let weights = parallel_reduce!(dev, "weights", 0..1, Sum, |_| [0, 3, 4].map(|key| weight_of(map.view(), key)));
+        (outcome.ok().map(|result| result.is_ok()), map.len(), list.len(), weights.expect("no failure is left"))
+    };
+    for (len, pushed, weights) in [(0, 0, [-1.0; 3]), (3, 8, [0.5, 1.0, -1.0])] {
+        assert_eq!(add(4, |_| panic!("expected")), (None, len, pushed, weights));
+        assert_eq!(add(5, |_| Ok(())), (Some(false), len, pushed, weights));
+        assert_eq!(add(5, |_| Device::open("none").map(drop)), (Some(false), len, pushed, weights));
+        assert_eq!(add(4, |launched| launched).0, Some(true));
     }
     Ok(())
 }

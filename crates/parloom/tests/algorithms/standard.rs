@@ -121,3 +121,15 @@ fn bad_input_is_an_error_that_changes_nothing() -> Result<()> {
     assert_error(unique(values.slice(2..9)), ErrorKind::OutOfBounds, "`values`");
     Ok(())
 }
+
+#[test]
+fn floats_strided_views_and_disorder_are_taken() -> Result<()> {
+    let dev = Device::from_env()?;
+    let padded = vector(&dev, "padded", &[f64::NAN, 9.0, 2.0, 9.0, 2.0, 9.0, -1.0, 9.0, 5.0])?;
+    let values = padded.slice((0..9).step_by(2));
+    assert_eq!((min_element(values)?, is_sorted(values.slice(..3))?), (Some((-1.0, 3)), false));
+    assert_eq!(unique(values.slice(1..))?.to_vec()?, [2.0, -1.0, 5.0]);
+    let beyond = parallel_reduce!(dev, "disorder", -3..7, Max, |x| lower_bound(values, x as f64))?;
+    assert!(beyond <= values.len());
+    Ok(())
+}

@@ -198,6 +198,7 @@ impl GpuQueue {
         let failure = reports.fault().map(|record| work.faults.explain(record));
         work.faults.settle();
         let Some(failure) = failure else { return self.report_lost(work) };
+        self.counters.failures.add(1);
         // SAFETY: the stream is live and idle, and the block is its own. This opens the gate for the next failure.
         unsafe {
             reports.clear(driver, self.stream).map_err(failed)?;

@@ -169,7 +169,7 @@ impl<'a> HostLaunch<'a> {
             // A thread that is ending has nowhere to keep it.
             let _ = WORKSPACE.try_with(|kept| kept.set(Some((memory, bytes))));
         }
-        outcome.map_err(failure)
+        outcome.map_err(failure).inspect_err(|_| self.queue.counters.failures.add(1))
     }
 }
 

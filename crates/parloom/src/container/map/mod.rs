@@ -10,6 +10,7 @@ use tally::Tally;
 use writers::Claims;
 pub use writers::{Accumulator, Inserter};
 
+use super::attempt::Attempt;
 use super::{Bitset, full};
 use crate::array::{Array, View};
 use crate::device::Device;
@@ -55,7 +56,8 @@ impl<K: Integer, V: Zeroable> Map<K, V> {
     pub fn insert_with<R>(&mut self, launch: impl FnOnce(Inserter<'_, K, V>) -> Result<R>) -> Result<R> {
         let (device, marks) = (self.table.device(), !self.is_empty());
         let mut fresh = Bitset::new(&device, self.table.label(), if marks { self.slots() } else { 0 })?;
-        let outcome = self.attempt(|claims| launch(Inserter { claims, fresh: fresh.atomic(), marks }));
+        let mut attempt = Attempt::default();
+        let outcome = self.fill(&mut attempt, |claims| launch(Inserter { claims, fresh: fresh.atomic(), marks }));
         if outcome.is_err() && marks {
             // SAFETY: both types are valid when zeroed.
             let vacant: (K, V) = unsafe { std::mem::zeroed() };
@@ -66,7 +68,7 @@ impl<K: Integer, V: Zeroable> Map<K, V> {
                 }
             })?;
         }
-        outcome
+        attempt.end(outcome)
     }
 
     /// Runs `launch`, whose kernels combine values by key, and waits for them. It gives what `launch` gives.
@@ -80,17 +82,20 @@ impl<K: Integer, V: Zeroable> Map<K, V> {
         V: Number,
     {
         let saved = (!self.is_empty()).then(|| self.table.view().to_array()).transpose()?;
-        let outcome = self.attempt(|claims| launch(Accumulator { claims }));
+        let mut attempt = Attempt::default();
+        let outcome = self.fill(&mut attempt, |claims| launch(Accumulator { claims }));
         if let (Err(_), Some(saved)) = (&outcome, saved) {
             self.table = saved;
         }
-        outcome
+        attempt.end(outcome)
     }
 
     /// After an error the caller restores the table, unless the map was empty.
-    fn attempt<R>(&mut self, launch: impl FnOnce(Claims<'_, K, V>) -> Result<R>) -> Result<R> {
-        let mut tally = Tally::new(&self.table.device(), self.table.label())?;
-        let launched = launch(Claims { table: self.table.atomic(), tally: tally.atomic() });
+    fn fill<R>(&mut self, attempt: &mut Attempt, launch: impl FnOnce(Claims<'_, K, V>) -> Result<R>) -> Result<R> {
+        let (device, label) = (self.table.device(), self.table.label().to_owned());
+        let mut tally = Tally::new(&device, &label)?;
+        let claims = Claims { table: self.table.atomic(), tally: tally.atomic() };
+        let launched = attempt.run(&device, &label, || launch(claims));
         let counted = tally.read();
         let outcome = launched.and_then(|result| {
             let (added, refused) = counted?;
@@ -121,7 +126,7 @@ impl<K: Integer, V: Zeroable> Map<K, V> {
             }
         })?;
         self.rehash(self.capacity, &erased)?;
-        Ok(len - self.len)
+        Ok(len.saturating_sub(self.len))
     }
 
     /// Rehashes the entries into a new table with room for `capacity` keys, or for just them if that is more.

@@ -65,6 +65,16 @@ impl<K: Integer, V: Zeroable> MapView<'_, K, V> {
         None
     }
 
+    /// The same borrow, so that a kernel can write `map.view()` as the host does.
+    pub fn view(self) -> Self {
+        self
+    }
+
+    /// As [`Map::slots`](super::Map::slots).
+    pub fn slots(self) -> usize {
+        self.table.len()
+    }
+
     /// Whether the map has this key.
     pub fn contains(self, key: K) -> bool {
         self.slot_of(key).is_some()

@@ -97,6 +97,8 @@ impl<K: Integer, V: Number> Accumulator<'_, K, V> {
     }
 
     /// Replaces the key's value by a function of it, which is called again if another iteration got there first.
+    ///
+    /// A new key's value is zero here too. For a least value or a product, first insert each key with the identity.
     pub fn update<F: Fn(V) -> V>(self, key: K, change: F) {
         if let Some((slot, _)) = self.claims.claim(key) {
             let _ = self.claims.table[slot].1.fetch_update(|old| Some(change(old)));
