@@ -36,7 +36,8 @@ impl<'t> Ranges<'_, 't> {
             1 => self.widest_nested = self.widest_nested.max(trips),
             _ => {}
         }
-        self.regions.push(counters);
+        let is_trusted = self.kernel.tables.disjoint_regions.contains(&region.position);
+        self.regions.push(if is_trusted { Iterations { rank: 0, ..counters } } else { counters });
         let mut work = self.nested(&region.body).0;
         if let RegionKind::Scan(_, half) = &region.kind {
             work = work + self.nested(&half.consume).0;

@@ -2,7 +2,7 @@
 
 use super::ranges::Ranges;
 use super::trace::Num;
-use crate::ir::{Access, Order, ViewKind};
+use crate::ir::{Access, Order};
 use crate::scalar::Scalar;
 
 /// Elements this far apart share no cache line, so a longer stride is no worse.
@@ -20,7 +20,7 @@ impl<'t> Ranges<'_, 't> {
     pub(super) fn note_movement(&mut self, access: &Access) {
         let (view, zero) = (&self.kernel.tables.views[access.view.0], self.trace.constant(0));
         let has_choice = self.kernel.hints.is_box && (2..=Order::MAX_AXES).contains(&self.kernel.axes.len());
-        if !has_choice || view.kind == ViewKind::Scratch {
+        if !has_choice || view.kind.is_scratch() {
             return;
         }
         self.movements.resize(self.kernel.axes.len(), Movement { elements: zero, cost: zero });

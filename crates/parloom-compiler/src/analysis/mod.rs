@@ -158,7 +158,7 @@ pub fn prove(kernel: &Kernel, usage: &Usage, inputs: &[u64]) -> Result<Proof, Re
 
 fn view_facts<'t>(ranges: &Ranges<'_, 't>, kernel: &Kernel, usage: &Usage, view: usize, updates: Num<'t>) -> ViewFacts {
     let (declared, trace) = (&kernel.tables.views[view], ranges.trace);
-    if declared.kind == ViewKind::Scratch {
+    if declared.kind.is_scratch() {
         let narrow_offsets = ranges.scratch_bytes.at_most(i32::MAX.into());
         return ViewFacts { unit_stride: true, narrow_offsets, gathering: Gathering::None };
     }

@@ -120,7 +120,7 @@ fn structural_inputs(kernel: &Kernel) -> Vec<bool> {
         match view.kind {
             ViewKind::Atomic { aliased } => structural.extend([Operand::Input(aliased)]),
             ViewKind::Validated { least, most, .. } => structural.extend([least, most].map(Operand::Input)),
-            ViewKind::Plain | ViewKind::Unsafe | ViewKind::Scratch => {}
+            ViewKind::Plain | ViewKind::Unsafe | ViewKind::Scratch(_) => {}
         }
     }
     for board in &tables.checkerboards {

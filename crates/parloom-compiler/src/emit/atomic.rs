@@ -36,7 +36,7 @@ impl Emitter<'_> {
     }
 
     fn cell(&mut self, view: ViewId, ty: Scalar, offset: impl FnOnce(&mut Self) -> String) -> String {
-        format!("(PL_GLOBAL {}*){} + ({})", c_type(ty), self.base(view), offset(self))
+        format!("({} {}*){} + ({})", self.address_space(view), c_type(ty), self.base(view), offset(self))
     }
 
     pub(super) fn atomic(&mut self, result: Option<ValueId>, op: AtomicOp, access: &Access, operand: Operand) {
@@ -60,7 +60,7 @@ impl Emitter<'_> {
             self.atomic_call(op, ty, "PL_SHARED", &format!("copy{} + ({offset})", view.0), &value)
         } else {
             let cell = self.cell(view, ty, |_| offset);
-            self.atomic_call(op, ty, "PL_GLOBAL", &cell, &value)
+            self.atomic_call(op, ty, self.address_space(view), &cell, &value)
         };
         match result {
             Some(result) => self.define(result, &call),

@@ -11,15 +11,15 @@ impl Emitter<'_> {
     pub(super) fn exchange(&mut self, exchange: &Exchange) {
         let Exchange { access, expected, given, results, .. } = exchange;
         let [(ty, offset)] = exchange.parts[..] else { return self.locked_exchange(exchange) };
-        let (bits, bytes) = (ty.unsigned(), self.cell_bytes(access));
-        let cell = format!("(PL_GLOBAL {}*)({bytes} + {offset})", c_type(bits));
+        let (bits, bytes, space) = (ty.unsigned(), self.cell_bytes(access), self.address_space(access.view));
+        let cell = format!("({space} {}*)({bytes} + {offset})", c_type(bits));
         let mut word = |operand: &Operand| format!("({}){}", c_type(bits), bits_of(ty, &self.operand(*operand)));
         let old = match (expected.first().map(&mut word), given.first().map(&mut word)) {
             (Some(expected), Some(given)) => {
-                format!("{}({cell}, {expected}, {given})", self.swap_if(bits, "PL_GLOBAL"))
+                format!("{}({cell}, {expected}, {given})", self.swap_if(bits, space))
             }
-            (_, Some(given)) => self.atomic_call(AtomicOp::Swap, bits, "PL_GLOBAL", &cell, &given),
-            (_, None) => self.atomic_call(AtomicOp::Load, bits, "PL_GLOBAL", &cell, ""),
+            (_, Some(given)) => self.atomic_call(AtomicOp::Swap, bits, space, &cell, &given),
+            (_, None) => self.atomic_call(AtomicOp::Load, bits, space, &cell, ""),
         };
         let convert = if ty.is_float() { format!("pl_from_bits_{}", c_type(ty)) } else { format!("({})", c_type(ty)) };
         self.define(results[0], &format!("{convert}({old})"));

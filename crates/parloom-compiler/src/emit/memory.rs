@@ -41,7 +41,7 @@ impl Emitter<'_> {
             || self.options.schedule.tokens_in_turns.is_some()
             || self.kernel.finish.as_ref().is_some_and(|finish| finish.body.contains(touches));
         let (constant, restrict) = match kind {
-            ViewKind::Scratch => return format!("scratch{}", view.0),
+            ViewKind::Scratch(_) => return format!("scratch{}", view.0),
             ViewKind::Plain | ViewKind::Validated { .. } if !written => ("const ", " PL_RESTRICT"),
             ViewKind::Plain if !passed_on => ("", " PL_RESTRICT"),
             ViewKind::Plain | ViewKind::Validated { .. } | ViewKind::Atomic { .. } | ViewKind::Unsafe => ("", ""),

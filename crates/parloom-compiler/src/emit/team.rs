@@ -3,10 +3,10 @@
 use super::expression::c_type;
 use super::{Emitter, Memory, Number, put};
 use crate::analysis::SCRATCH_ALIGN;
-use crate::ir::{Block, Operand, Stmt, ViewId};
+use crate::ir::{Block, Operand, Stmt, ViewId, ViewKind};
 use crate::scalar::Scalar;
 use crate::schedule::{Mapping, TeamLayout};
-use crate::syntax::Placement;
+use crate::syntax::{Placement, ScratchKind};
 
 impl Emitter<'_> {
     pub(super) fn team_layout(&self) -> Option<TeamLayout> {
@@ -82,7 +82,9 @@ impl Emitter<'_> {
             SCRATCH_ALIGN - 1,
             SCRATCH_ALIGN / 4
         );
-        put!(self, "for ({ty} k = {rank}; k < words{id}; k += {size}) (({space} u32*){free})[k] = 0;");
+        if declared.kind != ViewKind::Scratch(ScratchKind::Unfilled) {
+            put!(self, "for ({ty} k = {rank}; k < words{id}; k += {size}) (({space} u32*){free})[k] = 0;");
+        }
         put!(self, "{free} += 4 * words{id};");
     }
 }

@@ -18,7 +18,7 @@ pub use statement::{Block, End, Exchange, Region, RegionAxis, RegionKind, ScanHa
 
 use crate::refusal::Location;
 use crate::scalar::Scalar;
-use crate::syntax::{Checking, Format, Promise, Stream, Type};
+use crate::syntax::{Checking, Format, Promise, ScratchKind, Stream, Type};
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident),* $(,)?) => {$(
@@ -119,6 +119,8 @@ pub struct Tables {
     pub prints: Vec<(Stream, Format)>,
     pub labels: usize,
     pub checkerboards: Vec<Checkerboard>,
+    /// The positions of the regions whose iterations are not checked against each other.
+    pub disjoint_regions: Vec<ValueId>,
 }
 
 /// A variable, or one field across a local array.
@@ -153,7 +155,13 @@ pub enum ViewKind {
     },
     /// Exempt from ownership, so nothing may assume that one thread alone touches an element.
     Unsafe,
-    Scratch,
+    Scratch(ScratchKind),
+}
+
+impl ViewKind {
+    pub fn is_scratch(self) -> bool {
+        matches!(self, Self::Scratch(_))
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -58,7 +58,7 @@ pub enum Stmt {
     },
     Loop(Block),
     Scope(Label, Block),
-    /// Zeroes a team's scratch view.
+    /// Takes a team's scratch view, and zeroes it if its kind says so.
     Scratch(ViewId, Placement),
     Region(Region),
     /// Orders the memory accesses of the lanes that run this code together.

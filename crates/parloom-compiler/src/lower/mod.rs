@@ -90,6 +90,7 @@ struct Lowering<'d> {
     grains: Vec<(Type, Grain)>,
     /// A scan's threads wait for each other, so they cannot take turns with tokens.
     scans: bool,
+    assumes_disjoint: bool,
     combiners: Vec<Combiner>,
 }
 
@@ -110,6 +111,7 @@ pub fn lower(signature: &Signature) -> Result<Kernel, Refusal> {
         held_tokens: Vec::new(),
         grains: Vec::new(),
         scans: matches!(signature.parallel, Parallel::Scan(_)),
+        assumes_disjoint: false,
         combiners: Vec::new(),
     };
     match lowering.kernel(signature) {

@@ -5,7 +5,7 @@ use super::storage::Storage;
 use super::value::member_of;
 use super::{Lowered, Lowering, Value};
 use crate::ir::{Access, Binary, Op, Operand, Stmt, ViewKind};
-use crate::syntax::{Checking, Expr, Member, Type, Variable};
+use crate::syntax::{Checking, Expr, Member, ScratchKind, Type, Variable};
 
 #[derive(Clone, Debug)]
 pub(super) enum Place {
@@ -112,7 +112,9 @@ impl Lowering<'_> {
         let indices = self.positions(view, fixed, &indices, host);
         let access = Access { view, indices, byte_offset: Operand::usize(0), location: self.location() };
         Ok(match declared.kind {
-            ViewKind::Atomic { .. } => Place::Value(Value::AtomicCell(access, declared.element)),
+            ViewKind::Atomic { .. } | ViewKind::Scratch(ScratchKind::Atomic) => {
+                Place::Value(Value::AtomicCell(access, declared.element))
+            }
             _ => Place::Element { access, ty: declared.element },
         })
     }

@@ -9,7 +9,7 @@ use crate::ir::{
     ViewKind,
 };
 use crate::scalar::Scalar;
-use crate::syntax::{Placement, Reducer, TeamMethod, Type};
+use crate::syntax::{Placement, Reducer, ScratchKind, TeamMethod, Type};
 
 /// Who runs the code being lowered.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,7 +68,7 @@ impl<'d> Lowering<'d> {
         match (method, arguments) {
             (TeamMethod::Index, []) => Ok(Value::Scalar(Operand::Value(team.index))),
             (TeamMethod::Count, []) => Ok(Value::Scalar(Operand::Input(team.len))),
-            (TeamMethod::Scratch(element, placement), [shape]) => self.scratch(element, placement, shape),
+            (TeamMethod::Scratch(element, placement, kind), [shape]) => self.scratch(element, placement, kind, shape),
             (TeamMethod::ForEach, [space, body]) => self.for_each(space, &mut calling(body)).map(|()| Value::UNIT),
             (TeamMethod::Reduce(reducer), [space, _, value]) => self.reduce(reducer, space, &mut calling(value)),
             (TeamMethod::Scan(reducer), [space, _, value, body]) => {
@@ -76,11 +76,17 @@ impl<'d> Lowering<'d> {
             }
             (TeamMethod::Single, [closure]) => self.single(closure),
             (TeamMethod::Lanes, [len, value]) => self.lanes(len, value),
+            (TeamMethod::AssumeDisjoint, [closure]) => {
+                let outer = std::mem::replace(&mut self.assumes_disjoint, true);
+                let result = self.call_closure(closure, Vec::new());
+                self.assumes_disjoint = outer;
+                result
+            }
             _ => self.untranslatable(),
         }
     }
 
-    fn scratch(&mut self, element: Type, placement: Placement, shape: &Value) -> Lowered {
+    fn scratch(&mut self, element: Type, placement: Placement, kind: ScratchKind, shape: &Value) -> Lowered {
         self.require_team_level()?;
         if self.in_loop() {
             return self.refuse("scratch is taken inside a loop; take it once, before the loop");
@@ -90,7 +96,8 @@ impl<'d> Lowering<'d> {
         for axis in (1..extents.len()).rev() {
             strides[axis - 1] = self.binary(Binary::Mul, strides[axis], extents[axis]);
         }
-        let view = self.new_view(View { kind: ViewKind::Scratch, element, extents, strides, starts: Vec::new() });
+        let kind = ViewKind::Scratch(kind);
+        let view = self.new_view(View { kind, element, extents, strides, starts: Vec::new() });
         self.statements.push(Stmt::Scratch(view, placement));
         Ok(Value::View(view))
     }
@@ -195,6 +202,8 @@ impl<'d> Lowering<'d> {
         };
         let axes = bounds.iter().map(axis).collect();
         let lengths = bounds.iter().map(|bounds| (bounds.start, self.len_of(*bounds))).collect();
-        Ok(Loop { axes, shape: Shape { axes: lengths, boxed, points }, position: self.tables.new_value(Scalar::U64) })
+        let position = self.tables.new_value(Scalar::U64);
+        self.tables.disjoint_regions.extend(self.assumes_disjoint.then_some(position));
+        Ok(Loop { axes, shape: Shape { axes: lengths, boxed, points }, position })
     }
 }

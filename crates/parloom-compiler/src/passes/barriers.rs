@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use crate::ir::{Block, Op, Region, RegionKind, Stmt, ViewId};
+use crate::ir::{Block, Exchange, Op, Region, RegionKind, Stmt, ViewId};
 
 /// A view, or `None` for all the atomic ones, which may alias each other.
 type Memory = Option<ViewId>;
@@ -64,7 +64,10 @@ impl Effects {
                 Stmt::Let(_, Op::Load(access)) => effects.reads.insert(Some(access.view)),
                 Stmt::Store(access, _) => effects.writes.insert(Some(access.view)),
                 Stmt::Scratch(view, _) => effects.writes.insert(Some(*view)),
-                Stmt::Atomic { .. } | Stmt::Exchange(_) => effects.writes.insert(None),
+                // The view itself counts too, because scratch is zeroed by plain stores.
+                Stmt::Atomic { access, .. } | Stmt::Exchange(Exchange { access, .. }) => {
+                    effects.writes.insert(Some(access.view)) | effects.writes.insert(None)
+                }
                 _ => false,
             };
         });

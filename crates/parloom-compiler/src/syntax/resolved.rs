@@ -86,8 +86,19 @@ pub enum TeamMethod {
     Reduce(Reducer),
     Scan(Reducer),
     Single,
-    Scratch(Type, Placement),
+    Scratch(Type, Placement, ScratchKind),
     Lanes,
+    /// Calls a closure, the iterations of whose regions are taken on trust to keep apart. Teams are still checked.
+    AssumeDisjoint,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ScratchKind {
+    Zeroed,
+    /// It may hold what an earlier team left there.
+    Unfilled,
+    /// Zeroed, and touched only by atomic operations.
+    Atomic,
 }
 
 /// Where a GPU keeps some scratch.

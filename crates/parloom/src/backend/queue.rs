@@ -11,7 +11,7 @@ use super::counters::{Counters, Counts};
 use super::gpu::{CompileCheck, GpuQueue};
 use super::host::{HostLaunch, HostQueue};
 use super::program::Request;
-use super::{Arguments, Programs, Words, explain, failure};
+use super::{Arguments, Indexed, Programs, Words, explain, failure};
 use crate::error::{Error, ErrorKind, Result};
 
 /// The most iterations in a launch. It leaves room to step past the end.
@@ -59,6 +59,11 @@ impl Queue {
             Target::Host(host, _) => host.threads(),
             Target::Gpu(queue) => queue.gpu.limits().resident_threads as usize,
         }
+    }
+
+    /// The memory on chip that one team may have, if the device has any.
+    pub fn on_chip_bytes(&self) -> Option<usize> {
+        if let Target::Gpu(queue) = &self.target { Some(queue.gpu.limits().shared_bytes as usize) } else { None }
     }
 
     /// Whether neighbouring iterations run as the lanes of a warp.
@@ -126,7 +131,8 @@ impl Queue {
         let program = programs.get(signature).map_err(refused)?;
         self.admit(arguments, count).map_err(|error| error.in_kernel(label))?;
         if let (Mode::Reproducible, Some((view, at))) = (self.mode, program.usage.floats.atomic_sum) {
-            return Err(unordered_sum(arguments.views[view.0].allocation.label(), at).in_kernel(label));
+            let target = arguments.views.get(view.0).map(|view| Indexed::Array(view.allocation.label()));
+            return Err(unordered_sum(target.unwrap_or(Indexed::Scratch), at).in_kernel(label));
         }
         if count == 0 {
             // A reduction waits for the queue, and so reports its errors, however few iterations it has.
@@ -164,9 +170,9 @@ impl Queue {
     }
 }
 
-fn unordered_sum(array: &str, at: Location) -> Error {
+fn unordered_sum(target: Indexed<'_>, at: Location) -> Error {
     let message = format!(
-        "at {at}, floats are added atomically to array `{array}` in an order that reproducible mode cannot fix; \
+        "at {at}, floats are added atomically to {target} in an order that reproducible mode cannot fix; \
          sum them with `parallel_reduce!` or a team's `reduce`, or add integers in fixed point"
     );
     Error::new(ErrorKind::Unsupported, message)

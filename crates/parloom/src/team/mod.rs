@@ -3,20 +3,19 @@
 mod lanes;
 mod league;
 mod scan;
+mod scratch;
 
 use std::marker::PhantomData;
 
 pub use lanes::Lanes;
 pub use league::Teams;
-use parloom_compiler::analysis::SCRATCH_ALIGN;
-use parloom_compiler::syntax::{self, Builtin, Placement, TeamMethod};
+use parloom_compiler::syntax::{self, Builtin, TeamMethod};
 
-use crate::array::ViewMut;
 use crate::backend::Context;
 use crate::kernel::{Called, Describe, builtin, builtins};
 use crate::reducer::{Folds, Reducer, fold_on_host};
 use crate::space::{IndexSpace, for_each_location};
-use crate::value::{Portable, Zeroable};
+use crate::value::Portable;
 
 /// One team of a kernel launched over [`Teams`]. It has these methods inside the kernel:
 ///
@@ -27,8 +26,10 @@ use crate::value::{Portable, Zeroable};
 /// | `reduce(space, reducer, \|index\| value)` | Shares out a reduction, and gives everyone its result. |
 /// | `scan(space, reducer, \|index\| value, \|index, before, value\| ..)` | Shares out a scan, and gives everyone its total. Both closures are written in place, and may use one array. |
 /// | `single(\|\| ..)` | Runs once, and gives everyone its value. |
-/// | `scratch::<T, N>(shape)` | A zeroed [`ViewMut`] that only this team sees, on chip if it fits. Every team's has one shape. |
+/// | `scratch::<T, N>(shape)` | A zeroed [`ViewMut`](crate::ViewMut) that only this team sees, on chip if it fits. Every team's has one shape. |
 /// | `global_scratch::<T, N>(shape)` | The same in global memory, which leaves the room on chip to the rest. |
+/// | `unfilled_scratch::<T, N>(shape)` | Scratch of valid but unspecified values, for when all will be written. It saves zeroing them. |
+/// | `atomic_scratch::<T, N>(shape)` | Zeroed scratch as an [`AtomicView`](crate::AtomicView), in which any iteration may update any element. |
 /// | `lanes(len, \|lane\| value)` | Up to 64 values that stay in registers: see [`Lanes`]. |
 ///
 /// Each of these sees what the ones before it wrote. Code outside their closures is run by every thread of the team,
@@ -93,38 +94,23 @@ impl Team {
         Called::new(body())
     }
 
+    /// The library's own promise, which no kernel of a user's can make, because a kernel cannot hold `unsafe`: in each
+    /// loop that `work` shares out, no element that one iteration writes is touched by another.
     #[inline(always)]
-    pub fn __portable_scratch<T: Zeroable, const N: usize>(
+    pub(crate) fn __portable_assume_disjoint<T>(
         self,
-        context: Context,
-        shape: [usize; N],
-    ) -> Called<ViewMut<'static, T, N>, impl Describe + use<T, N>> {
-        builtin(scratch(context, shape), || Builtin::Team(TeamMethod::Scratch(T::TYPE, Placement::OnChip)))
+        _: Context,
+        work: impl FnOnce() -> T,
+    ) -> Called<T, AssumeDisjoint> {
+        Called::new(work())
     }
-
-    #[inline(always)]
-    pub fn __portable_global_scratch<T: Zeroable, const N: usize>(
-        self,
-        context: Context,
-        shape: [usize; N],
-    ) -> Called<ViewMut<'static, T, N>, impl Describe + use<T, N>> {
-        builtin(scratch(context, shape), || Builtin::Team(TeamMethod::Scratch(T::TYPE, Placement::Global)))
-    }
-}
-
-/// The view cannot outlive the team: a kernel returns only numbers, and cannot assign what it captures.
-#[inline(always)]
-fn scratch<T: Zeroable, const N: usize>(context: Context, shape: [usize; N]) -> ViewMut<'static, T, N> {
-    const { assert!(align_of::<T>() <= SCRATCH_ALIGN, "scratch elements can be aligned to at most 16 bytes") };
-    let first = context.take_scratch(shape.iter().fold(size_of::<T>(), |bytes, extent| bytes.saturating_mul(*extent)));
-    // SAFETY: the bytes are zeroed, aligned, and this team's alone until it ends.
-    unsafe { ViewMut::scratch(first.cast(), shape) }
 }
 
 // These callees have names, because an opaque type would carry the type of the closure and its borrows.
 builtins! {
     ForEach = Builtin::Team(TeamMethod::ForEach);
     Single = Builtin::Team(TeamMethod::Single);
+    AssumeDisjoint = Builtin::Team(TeamMethod::AssumeDisjoint);
 }
 
 pub struct Reduce<R, V>(PhantomData<(R, V)>);

@@ -11,7 +11,7 @@ pub(super) use touch::{Iterations, Touch};
 
 use super::affine::Affine;
 use super::lookups::{Link, Relation};
-use crate::ir::{Kernel, ViewKind};
+use crate::ir::Kernel;
 use crate::refusal::{Doubt, Refusal};
 use system::System;
 
@@ -25,7 +25,7 @@ pub(super) fn check(touches: &[Touch<'_>], launch: Iterations, kernel: &Kernel) 
         }
     }
     for write in distinct.iter().filter(|touch| touch.writes) {
-        let scratch = kernel.tables.views[write.view.0].kind == ViewKind::Scratch;
+        let scratch = kernel.tables.views[write.view.0].kind.is_scratch();
         for other in distinct.iter().filter(|other| other.view == write.view) {
             // Barriers order one region of a team against the next.
             let regions = write.regions.iter().zip(&other.regions).take_while(|(a, b)| a == b).map(|(a, _)| *a);

@@ -322,7 +322,7 @@ impl Machine<'_> {
     }
 
     fn touch(&mut self, access: &Access, writes: bool) {
-        if matches!(self.kernel.tables.views[access.view.0].kind, ViewKind::Plain | ViewKind::Scratch) {
+        if matches!(self.kernel.tables.views[access.view.0].kind, ViewKind::Plain | ViewKind::Scratch(_)) {
             let token = access.indices.iter().find_map(|index| self.tokens.get(index).copied());
             let element = access.indices.iter().map(|index| self.get(*index)).collect();
             let touch = Touch { thread: self.thread, writes, token };
@@ -332,7 +332,7 @@ impl Machine<'_> {
 
     fn race(&self) -> Option<Violation> {
         self.touches.iter().find_map(|((view, element), touches)| {
-            let shared_by_teams = self.kernel.tables.views[view.0].kind != ViewKind::Scratch;
+            let shared_by_teams = !self.kernel.tables.views[view.0].kind.is_scratch();
             let concurrent = |a: Thread, b: Thread| match a.lanes.iter().zip(b.lanes).find(|(a, b)| **a != *b) {
                 _ if a.iteration != b.iteration => shared_by_teams,
                 Some((Some(a), Some(b))) => a.0 == b.0,

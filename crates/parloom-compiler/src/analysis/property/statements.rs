@@ -9,7 +9,7 @@ use crate::ir::{
     ViewId, ViewKind,
 };
 use crate::scalar::Scalar;
-use crate::syntax::{Placement, Type};
+use crate::syntax::{Placement, ScratchKind, Type};
 
 /// What is in force at one point of the body.
 #[derive(Clone, Default)]
@@ -363,7 +363,7 @@ impl<'a> Generator<'a> {
     fn scratch(&mut self) {
         let (extents, strides) = (vec![Operand::usize(self.rng.usize(4..40))], vec![Operand::usize(1)]);
         self.tables.views.push(View {
-            kind: ViewKind::Scratch,
+            kind: ViewKind::Scratch(ScratchKind::Zeroed),
             starts: Vec::new(),
             element: Type::Scalar(self.names.ty),
             extents,

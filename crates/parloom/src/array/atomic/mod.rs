@@ -58,6 +58,12 @@ impl<'a, T: Zeroable, const N: usize> AtomicView<'a, T, N> {
         Self { view: elements.view, alone: false, not_send: PhantomData }
     }
 
+    /// On the CPU a team is one thread.
+    #[inline(always)]
+    pub(crate) fn of_scratch(scratch: ViewMut<'a, T, N>) -> Self {
+        Self { view: scratch.view, alone: true, not_send: PhantomData }
+    }
+
     /// The extent of each axis. Kernels can call this too.
     pub fn shape(&self) -> [usize; N] {
         self.view.shape()

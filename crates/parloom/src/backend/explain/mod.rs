@@ -10,7 +10,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 pub(super) use gpu::{GpuCode, explain_gpu};
 pub(super) use host::explain_host;
 use parloom_compiler::analysis::{Facts, ViewFacts};
-use parloom_compiler::ir::{ViewId, ViewKind};
+use parloom_compiler::ir::ViewId;
 use parloom_compiler::reproducible::Mode;
 use parloom_compiler::schedule::Schedule;
 
@@ -95,7 +95,7 @@ impl<'a> Report<'a> {
     /// `pass` and the captured arrays that it applies to, if there are any.
     fn on_views(&self, pass: &str, facts: &Facts, applies: impl Fn(ViewId, &ViewFacts) -> bool) -> Option<String> {
         let declared = &self.request.program.kernel.tables.views;
-        let views = facts.views.iter().enumerate().filter(|(view, _)| declared[*view].kind != ViewKind::Scratch);
+        let views = facts.views.iter().enumerate().filter(|(view, _)| !declared[*view].kind.is_scratch());
         let chosen = views.filter(|(view, facts)| applies(ViewId(*view), facts));
         let names: Vec<_> = chosen.map(|(view, _)| self.name(ViewId(view)).to_string()).collect();
         (!names.is_empty()).then(|| format!("{pass}: {}", names.join(", ")))

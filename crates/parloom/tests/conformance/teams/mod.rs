@@ -2,6 +2,7 @@
 
 mod lanes;
 mod levels;
+mod scratch;
 
 use parloom::prelude::*;
 use parloom::{ErrorKind, Result};
