@@ -39,6 +39,7 @@ mod macros;
 pub mod math;
 pub mod random;
 mod reducer;
+pub mod sort;
 mod space;
 mod team;
 mod token;
@@ -98,6 +99,7 @@ mod manual {
         ownership "docs/ownership.md"
         reducers "docs/reducers.md"
         teams "docs/teams.md"
+        sorting "docs/sorting.md"
         reproducibility "docs/reproducibility.md"
     }
 }

@@ -49,4 +49,5 @@ pub mod methods {
         Aggregate as _, CaptureArrays as _, CaptureBundle as _, CaptureBundleCopy as _, CaptureReference as _,
         CaptureValue as _, Lend as _, WriteArrays as _, WriteBundle as _,
     };
+    pub use crate::sort::team::TeamSorts as _;
 }

@@ -103,7 +103,7 @@ impl<'a, T: Portable, const N: usize> View<'a, T, N> {
 
     /// The allocation, with all that the host has changed in it. Every operation on the elements starts here.
     #[inline]
-    pub(super) fn usable(&self) -> Result<&'a Allocation> {
+    pub(crate) fn usable(&self) -> Result<&'a Allocation> {
         self.bad_slice.map_or_else(|| self.storage().for_device(), |slice| Err(slice.error(self.label())))
     }
 }

@@ -176,7 +176,7 @@ impl Allocation {
     }
 
     #[inline]
-    pub(super) fn expect_device(&self, queue: &Queue) -> Result<()> {
+    pub(crate) fn expect_device(&self, queue: &Queue) -> Result<()> {
         if queue.is_same_device(&self.queue) {
             return Ok(());
         }

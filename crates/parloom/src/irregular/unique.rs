@@ -54,6 +54,13 @@ impl<I: Integer> UniqueIndices<I> {
         Ok(Self(Validated { array, least, most }))
     }
 
+    /// # Safety
+    /// The launches so far leave `array` with each number below its length once.
+    pub(crate) unsafe fn of_permutation(array: Array<I, 1>) -> Result<Self> {
+        array.device().queue.submit_held()?;
+        Ok(Self(Validated { least: I::ZERO, most: I::from_word(array.len().saturating_sub(1) as u64), array }))
+    }
+
     /// How many indices there are. Kernels can call this too.
     pub fn len(&self) -> usize {
         self.0.array.len()

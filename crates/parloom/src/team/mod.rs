@@ -31,11 +31,14 @@ use crate::value::Portable;
 /// | `unfilled_scratch::<T, N>(shape)` | Scratch of valid but unspecified values, for when all will be written. It saves zeroing them. |
 /// | `atomic_scratch::<T, N>(shape)` | Zeroed scratch as an [`AtomicView`](crate::AtomicView), in which any iteration may update any element. |
 /// | `lanes(len, \|lane\| value)` | Up to 64 values that stay in registers: see [`Lanes`]. |
+/// | `sort(&mut keys, range)` | Sorts that part of a view of rank 1 in place, in the order of [`Key`](crate::sort::Key). |
+/// | `sort_by_key(&mut keys, &mut values, range)` | The same, and moves each value with its key. It is not stable. |
+/// | `sort_by(&mut items, range, \|a, b\| precedes)` | The same by a comparison. It only swaps, so a bad one loses nothing. |
 ///
 /// Each of these sees what the ones before it wrote. Code outside their closures is run by every thread of the team,
 /// so it may read but not write or use atomics. The closures cannot assign variables from outside.
 ///
-/// The first five can also stand in each other's closures. There they share the work among the vector lanes of the
+/// The first five and the sorts can also stand in each other's closures. There they share the work among the vector lanes of the
 /// thread that runs that iteration, and any deeper they are plain loops.
 #[derive(Clone, Copy, Debug)]
 pub struct Team {

@@ -6,4 +6,5 @@ mod containers;
 mod inputs;
 mod maps;
 mod random;
+mod sort;
 mod standard;
