@@ -106,8 +106,10 @@ impl<'d> Lowering<'d> {
         let depth = if let Level::Region { depth, .. } = self.level { depth + 1 } else { 1 };
         let inner = Level::Region { first_local: LocalId(self.tables.locals.len()), depth };
         let outer = std::mem::replace(&mut self.level, inner);
+        // The promise is for a loop itself, and not for any that its iterations run.
+        let assumed = std::mem::take(&mut self.assumes_disjoint);
         let result = fill(self);
-        self.level = outer;
+        (self.level, self.assumes_disjoint) = (outer, assumed);
         result
     }
 

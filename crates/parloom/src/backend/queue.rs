@@ -71,6 +71,11 @@ impl Queue {
         matches!(&self.target, Target::Gpu(queue) if !queue.gpu.driver.properties().is_cpu)
     }
 
+    /// Whether reproducible mode takes kernels that use `f32`.
+    pub fn has_exact_singles(&self) -> bool {
+        !matches!(&self.target, Target::Gpu(queue) if !queue.gpu.driver.properties().features.exact_singles)
+    }
+
     pub fn is_same_device(&self, other: &Self) -> bool {
         match (&self.target, &other.target) {
             (Target::Host(a, _), Target::Host(b, _)) => a.is_serial() == b.is_serial(),

@@ -12,8 +12,7 @@ pub trait Key: Number {
     #[doc(hidden)]
     const LAST: Self;
 
-    /// The key's place among all of its type. Only this crate can implement `Number`, so sorts may rely on it.
-    #[doc(hidden)]
+    /// The key's place among all of its type. Comparing these gives the order of the sorts, as in an [`Order`] of your own.
     fn ordinal(self) -> u64;
 }
 

@@ -6,6 +6,7 @@
 
 use super::Order;
 use crate::array::{Array, View, ViewMut};
+use crate::device::Device;
 use crate::error::{Error, ErrorKind, Result};
 use crate::team::{Team, Teams};
 use crate::value::Portable;
@@ -62,9 +63,14 @@ pub(super) fn sort<T: Portable>(mut items: ViewMut<'_, T, 1>, order: impl Order<
     Ok(())
 }
 
+/// A fused multiply-add can turn an order into none: with it, `a.x * b.y - a.y * b.x` is not zero for equal points.
+fn unfused(device: Device) -> Device {
+    if device.queue.has_exact_singles() { device.reproducible() } else { device }
+}
+
 /// Tells whether the comparison behaved.
 fn sort_tiles<T: Portable>(mut items: ViewMut<'_, T, 1>, order: impl Order<T>) -> Result<bool> {
-    let (device, run, total) = (items.view().device(), run_len::<T>(), items.len());
+    let (device, run, total) = (unfused(items.view().device()), run_len::<T>(), items.len());
     let (tile, shared) = (THREADS * run, device.queue.runs_lanes());
     let teams = Teams::new(total.div_ceil(tile)).size(THREADS);
     parallel_reduce!(device, "parloom::sort::tiles", teams, All, |team| {
@@ -111,7 +117,7 @@ fn merge_runs<T: Portable>(
     width: usize,
     order: impl Order<T>,
 ) -> Result<bool> {
-    let (device, total, tile) = (from.device(), from.len(), THREADS * run_len::<T>());
+    let (device, total, tile) = (unfused(from.device()), from.len(), THREADS * run_len::<T>());
     let (tiles, sharing) = (total.div_ceil(tile), if device.queue.runs_lanes() { LEVELS } else { 0 });
     parallel_for!(device, "parloom::sort::split", 0..tiles, |number| {
         let runs = runs_around(number * tile, width, total);

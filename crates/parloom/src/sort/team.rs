@@ -12,17 +12,18 @@ use crate::value::{Integer, Portable};
 
 #[extension(TeamSorts: Sized)]
 impl Team {
-    fn sort<K: Key, I: Integer>(self, keys: &mut ViewMut<K, 1>, range: Range<I>) {
-        self.sort_by(keys, range, |a, b| a.ordinal() < b.ordinal());
+    fn sort_unstable<K: Key, I: Integer>(self, keys: &mut ViewMut<K, 1>, range: Range<I>) {
+        self.sort_unstable_by(keys, range, |a, b| a.ordinal() < b.ordinal());
     }
 
-    fn sort_by_key<K: Key, V: Portable, I: Integer>(
+    fn sort_unstable_by_key<K: Key, V: Portable, I: Integer>(
         self,
         keys: &mut ViewMut<K, 1>,
         values: &mut ViewMut<V, 1>,
         range: Range<I>,
     ) {
-        network(self, range, keys.len().min(values.len()), |low, high| {
+        assert!(keys.len() == values.len(), "a team cannot sort {} keys with {} values", keys.len(), values.len());
+        network(self, range, keys.len(), |low, high| {
             if keys[high].ordinal() < keys[low].ordinal() {
                 (keys[low], keys[high]) = (keys[high], keys[low]);
                 (values[low], values[high]) = (values[high], values[low]);
@@ -30,7 +31,7 @@ impl Team {
         });
     }
 
-    fn sort_by<T: Portable, I: Integer, F: Fn(T, T) -> bool>(
+    fn sort_unstable_by<T: Portable, I: Integer, F: Fn(T, T) -> bool>(
         self,
         items: &mut ViewMut<T, 1>,
         range: Range<I>,

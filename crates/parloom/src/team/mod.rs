@@ -28,12 +28,12 @@ use crate::value::Portable;
 /// | `single(\|\| ..)` | Runs once, and gives everyone its value. |
 /// | `scratch::<T, N>(shape)` | A zeroed [`ViewMut`](crate::ViewMut) that only this team sees, on chip if it fits. Every team's has one shape. |
 /// | `global_scratch::<T, N>(shape)` | The same in global memory, which leaves the room on chip to the rest. |
-/// | `unfilled_scratch::<T, N>(shape)` | Scratch of valid but unspecified values, for when all will be written. It saves zeroing them. |
+/// | `unfilled_scratch::<T, N>(shape)` | Scratch of valid but unspecified values, for when all will be written. It saves a GPU zeroing them. |
 /// | `atomic_scratch::<T, N>(shape)` | Zeroed scratch as an [`AtomicView`](crate::AtomicView), in which any iteration may update any element. |
 /// | `lanes(len, \|lane\| value)` | Up to 64 values that stay in registers: see [`Lanes`]. |
-/// | `sort(&mut keys, range)` | Sorts that part of a view of rank 1 in place, in the order of [`Key`](crate::sort::Key). |
-/// | `sort_by_key(&mut keys, &mut values, range)` | The same, and moves each value with its key. It is not stable. |
-/// | `sort_by(&mut items, range, \|a, b\| precedes)` | The same by a comparison. It only swaps, so a bad one loses nothing. |
+/// | `sort_unstable(&mut keys, range)` | Sorts that part of a view of rank 1 in place, in the order of [`Key`](crate::sort::Key). |
+/// | `sort_unstable_by_key(&mut keys, &mut values, range)` | The same, and moves each value with its key. |
+/// | `sort_unstable_by(&mut items, range, \|a, b\| precedes)` | The same by a comparison. It only swaps, so a bad one loses nothing. |
 ///
 /// Each of these sees what the ones before it wrote. Code outside their closures is run by every thread of the team,
 /// so it may read but not write or use atomics. The closures cannot assign variables from outside.

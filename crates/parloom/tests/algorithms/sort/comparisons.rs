@@ -76,3 +76,45 @@ fn a_comparison_that_is_no_order_ends_and_loses_nothing() -> Result<()> {
     }
     Ok(())
 }
+
+/// By the angle of a point in the first quadrant.
+#[derive(Clone, Copy, Portable)]
+struct Anticlockwise;
+
+#[portable]
+impl Order<[f64; 4]> for Anticlockwise {
+    fn precedes(&self, a: [f64; 4], b: [f64; 4]) -> bool {
+        a[0] * b[1] - a[1] * b[0] > 0.0
+    }
+}
+
+#[test]
+fn large_items_in_a_strided_view_stay_tied_under_a_cross_product() -> Result<()> {
+    let dev = Device::from_env()?;
+    let point = |i: usize| [1.1, (i * 7 % 11) as f64 / 3.0, i as f64, 0.0];
+    let mut points: Vec<_> = (0..2 * 768).map(point).collect();
+    let mut items = vector(&dev, "items", &points)?;
+    sort_by(items.slice_mut((0..points.len()).step_by(2)), Anticlockwise)?;
+    for (place, from) in order_by(768, |k| 2 * k * 7 % 11).into_iter().enumerate() {
+        points[2 * place] = point(2 * from as usize);
+    }
+    assert_same(items.to_vec()?, points);
+    Ok(())
+}
+
+#[test]
+fn a_permutation_by_a_comparison_that_is_no_order_is_one_or_is_refused() -> Result<()> {
+    let dev = Device::from_env()?;
+    let items = vector(&dev, "items", &words(2000, SPREADS[0]))?;
+    for rule in [Rule::Always, Rule::Erratic] {
+        match permutation_by(items.view(), rule) {
+            Ok(order) => assert_same((0..2000).collect(), {
+                let mut indices = order.values().to_vec()?;
+                indices.sort_unstable();
+                indices
+            }),
+            outcome => assert_error(outcome, ErrorKind::InvalidArgument, "`items`"),
+        }
+    }
+    Ok(())
+}

@@ -171,3 +171,14 @@ fn large_arrays_of_each_width_agree_with_std() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn short_keys_carry_values_too_large_for_the_chip_from_another_queue() -> Result<()> {
+    let dev = Device::from_env()?;
+    let bytes: Vec<_> = words(512, SPREADS[0]).into_iter().map(|word| word as i8).collect();
+    let rows: Vec<_> = (0..512).map(|i| [i; 64]).collect();
+    let (mut keys, mut values) = (vector(&dev, "keys", &bytes)?, vector(&dev.new_queue()?, "values", &rows)?);
+    sort_by_key(keys.view_mut(), values.view_mut())?;
+    assert_same(values.to_vec()?, order_by(512, |i| bytes[i]).into_iter().map(|i| [u64::from(i); 64]));
+    Ok(())
+}

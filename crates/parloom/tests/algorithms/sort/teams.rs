@@ -18,7 +18,7 @@ fn each_team_sorts_its_row_of_a_sparse_matrix() -> Result<()> {
         let halves = |columns: &[i32]| columns.iter().map(|column| f64::from(*column) / 2.0).collect::<Vec<_>>();
         let mut values = vector(&dev, "values", &halves(&expected))?;
         parallel_for!(dev, "rows", Teams::new(offsets.rows()), |team| {
-            team.sort_by_key(&mut columns, &mut values, offsets.row(team.index()));
+            team.sort_unstable_by_key(&mut columns, &mut values, offsets.row(team.index()));
         })?;
         ends.windows(2).for_each(|row| expected[row[0] as usize..row[1] as usize].sort_unstable());
         assert_same(values.to_vec()?, halves(&expected));
@@ -34,9 +34,9 @@ fn teams_sort_scratch_and_rows_and_lose_nothing_to_a_bad_comparison() -> Result<
     let mut table = Array::from_slice(&dev, "table", [rows, len], &bits)?;
     parallel_for!(dev, "shuffle_and_sort", Teams::new(rows).size(32), |team| {
         let (mut row, mut work) = (table.row_mut(team.index()), team.unfilled_scratch::<f32, 1>([len]));
-        team.sort_by(&mut row, 0..len, |a, b| (a ^ b >> 3) % 2 == 0);
+        team.sort_unstable_by(&mut row, 0..len, |a, b| (a ^ b >> 3) % 2 == 0);
         team.for_each(0..len, |i| work[i] = f32::from_bits(row[i]));
-        team.sort(&mut work, 0..len);
+        team.sort_unstable(&mut work, 0..len);
         team.for_each(0..len, |i| row[i] = work[i].to_bits());
     })?;
     bits.chunks_mut(len).for_each(|row| row.sort_by(|a, b| f32::from_bits(*a).total_cmp(&f32::from_bits(*b))));
@@ -51,7 +51,7 @@ fn vector_lanes_sort_within_a_threads_iteration() -> Result<()> {
     let mut cube = Array::from_slice(&dev, "cube", [2, 9, len], &bytes)?;
     parallel_for!(dev, "nested", Teams::new(2), |team| {
         let mut plane: ViewMut<i8, 2> = cube.row_mut(team.index());
-        team.for_each(0..9, |row| team.sort(&mut plane.row_mut(row), 1..len));
+        team.for_each(0..9, |row| team.sort_unstable(&mut plane.row_mut(row), 1..len));
     })?;
     bytes.chunks_mut(len).for_each(|row| row[1..].sort_unstable());
     assert_same(cube.to_vec()?, bytes);
@@ -64,7 +64,7 @@ fn teams_keep_to_their_own_ranges() -> Result<()> {
     let mut keys = vector(&dev, "keys", &[4, 3, 2, 1, 0_u8])?;
     let mut sort = |pitch: usize, len: usize| {
         parallel_for!(dev, "ranges", Teams::new(2), |team| {
-            team.sort(&mut keys, team.index() * pitch..team.index() * pitch + len);
+            team.sort_unstable(&mut keys, team.index() * pitch..team.index() * pitch + len);
         })?;
         dev.fence()
     };

@@ -52,3 +52,21 @@ fn unfilled_scratch_of_a_computed_shape_holds_what_is_written() -> Result<()> {
     assert_eq!(total, 4 * (21 + 121 + 221) + 3 * 6);
     Ok(())
 }
+
+#[test]
+fn whole_values_in_atomic_scratch_take_locks_where_there_are_any() -> Result<()> {
+    let dev = Device::from_env()?;
+    let total = parallel_reduce!(dev, "pairs", Teams::new(50), Sum, |team| {
+        let cells = team.atomic_scratch::<(u32, i64), 1>([2]);
+        team.for_each(0..70_usize, |k| _ = cells[k % 2].fetch_update(|(count, sum)| Some((count + 1, sum + k as i64))));
+        team.reduce(0..2_usize, Sum, |k| {
+            let (count, sum) = cells[k].load();
+            i64::from(count) * sum
+        })
+    });
+    match total {
+        Err(error) if dev.name().starts_with("opencl") => assert_eq!(error.kind(), parloom::ErrorKind::Unsupported),
+        total => assert_eq!(total?, 50 * 35 * 2415),
+    }
+    Ok(())
+}
