@@ -37,6 +37,7 @@ mod irregular;
 mod kernel;
 mod macros;
 pub mod math;
+pub mod profile;
 pub mod random;
 mod reducer;
 pub mod sort;
@@ -94,6 +95,7 @@ mod manual {
         containers "docs/containers.md"
         random "docs/random.md"
         queues "docs/queues.md"
+        profiling "docs/profiling.md"
         language "docs/language.md"
         numbers "docs/numbers.md"
         ownership "docs/ownership.md"

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use super::Queue;
 use super::gpu::GpuMemory;
 use super::host::{HostMemory, HostQueue};
+use super::profiled::Side;
 use super::queue::Target;
 use crate::error::{Error, ErrorKind, Result};
+use crate::profile::{Activity, Kind, Span, Tracked};
 
 /// Every allocation starts on a multiple of this.
 pub const ALIGN: usize = 128;
@@ -18,6 +20,8 @@ pub struct Allocation {
     pub(super) label: Arc<str>,
     queue: Queue,
     bytes: usize,
+    /// Dropped before the memory.
+    tracked: Option<Box<Tracked>>,
     memory: Memory,
 }
 
@@ -46,7 +50,9 @@ impl Allocation {
             Target::Gpu(queue) => Memory::Gpu(GpuMemory::new(queue, bytes, short)?),
         };
         queue.counters().array_bytes.add(bytes as u64);
-        Ok(Self { label: label.into(), queue: queue.clone(), bytes, memory })
+        let mut allocation = Self { label: label.into(), queue: queue.clone(), bytes, tracked: None, memory };
+        allocation.tracked = queue.track_array(&allocation, bytes);
+        Ok(allocation)
     }
 
     pub fn label(&self) -> &str {
@@ -88,6 +94,8 @@ impl Allocation {
     }
 
     pub unsafe fn zero(&self) -> Result<()> {
+        let (label, bytes) = (self.label(), self.bytes as u64);
+        let _span = Span::begin(|| Activity { bytes, ..Activity::new(Kind::Zero, label, self.queue.site()) });
         // SAFETY: the caller's promise, for the whole allocation.
         unsafe {
             match &self.memory {
@@ -116,6 +124,7 @@ impl Allocation {
 
     /// `queue` is on the allocation's device.
     pub(super) unsafe fn upload_on(&self, queue: &Queue, to: *mut u8, from: *const u8, bytes: usize) -> Result<()> {
+        let _span = queue.copying(Side::Array(self, to), Side::Host(from), bytes);
         queue.counters().count_copy(bytes);
         queue.counters().waits.add(u64::from(bytes > 0));
         // SAFETY: the caller's promise.
@@ -129,6 +138,7 @@ impl Allocation {
 
     /// `queue` is on the allocation's device.
     pub(super) unsafe fn download_on(&self, queue: &Queue, to: *mut u8, from: *const u8, bytes: usize) -> Result<()> {
+        let _span = queue.copying(Side::Host(to), Side::Array(self, from), bytes);
         queue.counters().count_copy(bytes);
         queue.counters().waits.add(1);
         // SAFETY: the caller's promise.
@@ -152,11 +162,16 @@ impl Allocation {
         bytes: usize,
     ) -> Result<()> {
         self.expect_device(queue)?;
+        let copying = || queue.copying(Side::Array(self, to), Side::Array(source, from), bytes);
         // SAFETY: the caller's promise, and each address is used on the side that it belongs to.
         unsafe {
             match (&queue.target, &source.memory) {
-                (Target::Host(host, _), Memory::Host(..)) => host.write_bytes(to, Some(from), bytes)?,
+                (Target::Host(host, _), Memory::Host(..)) => {
+                    let _span = copying();
+                    host.write_bytes(to, Some(from), bytes)?;
+                }
                 (Target::Gpu(queue), Memory::Gpu(source)) if queue.gpu.reaches(source.home().gpu) => {
+                    let _span = copying();
                     self.on_gpu().copy(queue, to.addr() as u64, source, from.addr() as u64, bytes)?;
                 }
                 (Target::Host(..), Memory::Gpu(_)) => return source.download(to, from, bytes),

@@ -3,15 +3,19 @@
 use super::gpu::driver::DriverError;
 use super::gpu::{Access, GpuPinned};
 use super::host::HostMemory;
+use super::profiled::Side;
 use super::queue::Target;
 use super::{Allocation, Queue};
 use crate::error::{Error, ErrorKind, Result};
+use crate::profile::Tracked;
 
 /// Page-locked for a GPU, and ordinary memory for the CPU. It starts on a multiple of [`ALIGN`](super::ALIGN).
 ///
 /// It knows the copies that are queued on it. Dropping it waits for them, and leaking it leaves them valid memory.
 pub struct PinnedMemory {
     queue: Queue,
+    /// Dropped before the memory.
+    tracked: Option<Box<Tracked>>,
     memory: Memory,
 }
 
@@ -42,7 +46,9 @@ impl PinnedMemory {
             }
         };
         queue.counters().count_system_allocation();
-        Ok(Self { queue: queue.clone(), memory })
+        let mut pinned = Self { queue: queue.clone(), tracked: None, memory };
+        pinned.tracked = queue.track_pinned(label, pinned.first(), bytes);
+        Ok(pinned)
     }
 
     /// The queue that it was made for.
@@ -83,8 +89,10 @@ impl PinnedMemory {
         bytes: usize,
     ) -> Result<()> {
         target.expect_device(queue)?;
+        let copying = || queue.copying(Side::Array(target, to), Side::Pinned(&self.queue, from), bytes);
         match (&self.memory, &queue.target) {
             (Memory::Gpu(memory), Target::Gpu(gpu)) if std::ptr::eq(memory.gpu, gpu.gpu) => {
+                let _span = copying();
                 memory.during(gpu, Access::Read, || {
                     // SAFETY: the caller's promise, and the memory outlasts the copy.
                     target.on_gpu().enqueue(gpu, Access::Write, bytes, |driver, stream| unsafe {
@@ -98,6 +106,7 @@ impl PinnedMemory {
             }
             (_, Target::Host(host, _)) => {
                 self.wait(Access::Read)?;
+                let _span = copying();
                 // SAFETY: the caller's promise, and no copy is in the way.
                 unsafe { host.write_bytes(to, Some(from), bytes) }?;
             }
@@ -119,8 +128,10 @@ impl PinnedMemory {
         bytes: usize,
     ) -> Result<()> {
         source.expect_device(queue)?;
+        let copying = || queue.copying(Side::Pinned(&self.queue, to), Side::Array(source, from), bytes);
         match (&self.memory, &queue.target) {
             (Memory::Gpu(memory), Target::Gpu(gpu)) if std::ptr::eq(memory.gpu, gpu.gpu) => {
+                let _span = copying();
                 memory.during(gpu, Access::Write, || {
                     // SAFETY: the caller's promise, and the memory outlasts the copy.
                     source.on_gpu().enqueue(gpu, Access::Read, bytes, |driver, stream| unsafe {
@@ -134,6 +145,7 @@ impl PinnedMemory {
             }
             (_, Target::Host(host, _)) => {
                 self.wait(Access::Write)?;
+                let _span = copying();
                 // SAFETY: the caller's promise, and no copy is in the way.
                 unsafe { host.write_bytes(to, Some(from), bytes) }?;
             }

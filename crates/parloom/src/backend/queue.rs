@@ -13,6 +13,7 @@ use super::host::{HostLaunch, HostQueue};
 use super::program::Request;
 use super::{Arguments, Indexed, Programs, Words, explain, failure};
 use crate::error::{Error, ErrorKind, Result};
+use crate::profile::{Activity, Kind, Span};
 
 /// The most iterations in a launch. It leaves room to step past the end.
 const MAX_COUNT: u64 = 1 << 62;
@@ -101,12 +102,13 @@ impl Queue {
     pub fn sibling(&self) -> Result<Self> {
         let target = match &self.target {
             Target::Host(host, check) => Target::Host(Arc::new(host.sibling()), *check),
-            Target::Gpu(queue) => Target::Gpu(Arc::new(GpuQueue::new(queue.gpu)?)),
+            Target::Gpu(queue) => Target::Gpu(GpuQueue::new(queue.gpu)?),
         };
         Ok(Self { target, mode: self.mode })
     }
 
     pub fn fence(&self) -> Result<()> {
+        let _span = Span::begin(|| Activity::new(Kind::Fence, self.name(), self.site()));
         self.counters().waits.add(1);
         match &self.target {
             Target::Host(..) => Ok(()),
@@ -125,7 +127,7 @@ impl Queue {
 
     pub fn submit<'a>(
         &'a self,
-        label: &str,
+        label: &'a str,
         programs: &'static Programs,
         signature: fn() -> Signature,
         arguments: &'a Arguments<'_>,
@@ -155,7 +157,7 @@ impl Queue {
                 if let Some(check) = check {
                     check.compile(&request, host.fusing.load(Relaxed) > 0)?;
                 }
-                let launch = HostLaunch::new(host, &request, views);
+                let launch = HostLaunch::new(host, label, &request, views);
                 if explain::is_wanted(label) {
                     explain::explain_host(&request, host.name(), &launch);
                 }

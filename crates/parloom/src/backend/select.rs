@@ -12,6 +12,7 @@ use super::queue::Target;
 use super::rank::local_rank;
 use super::{Queue, cuda, hip, opencl};
 use crate::error::{Error, ErrorKind, Result};
+use crate::profile;
 
 const MAX_THREADS: usize = 4096;
 
@@ -106,11 +107,13 @@ impl Queue {
     }
 
     fn host(queue: HostQueue) -> Result<Self> {
+        profile::start()?;
         Self::new(Target::Host(Arc::new(queue), CompileCheck::from_env(offline_target)?))
     }
 
     fn gpu(gpu: &'static Gpu) -> Result<Self> {
-        Self::new(Target::Gpu(Arc::new(GpuQueue::new(gpu)?)))
+        profile::start()?;
+        Self::new(Target::Gpu(GpuQueue::new(gpu)?))
     }
 
     pub(super) fn new(target: Target) -> Result<Self> {

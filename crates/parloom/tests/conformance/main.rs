@@ -14,6 +14,7 @@ mod known_faults;
 mod language;
 mod numbers;
 mod ownership;
+mod profiling;
 mod queues;
 mod reducers;
 mod reductions;

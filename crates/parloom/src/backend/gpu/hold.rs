@@ -16,6 +16,7 @@ use super::tables::{TABLE_WORDS, Tables};
 use super::variants::Variant;
 use super::{GpuQueue, lock};
 use crate::error::Result;
+use crate::profile::Kind;
 
 #[derive(Default)]
 pub struct Held {
@@ -116,9 +117,11 @@ impl GpuQueue {
     }
 
     pub(super) fn play_tape(&self, work: &mut Work) {
-        if let Some(tape) = work.held.tape.as_mut().filter(|tape| tape.held.len() > 0) {
-            // SAFETY: the calls were made for this queue, whose slots have not moved since, and are that long.
-            let played = unsafe { tape.play(self, work.slots.address) };
+        if work.held.tape.as_ref().is_some_and(|tape| tape.held.len() > 0) {
+            let played = self.timing_group(work, Kind::Recorded, |work| {
+                // SAFETY: the calls were made for this queue, whose slots have not moved since, and are that long.
+                work.held.tape.as_mut().map_or(Ok(()), |tape| unsafe { tape.play(self, work.slots.address) })
+            });
             work.held.keep_failure(played);
         }
         work.held.tables.note_submitted();
@@ -149,10 +152,16 @@ impl GpuQueue {
         if !work.held.batches.are_empty() {
             let (mut batches, mut table) =
                 (std::mem::take(&mut work.held.batches), std::mem::take(&mut work.held.table));
-            let outcome = batches.open().map_or(Ok(()), |batch| {
-                let mut variants = batch.variants().into_iter();
-                variants.try_for_each(|variant| self.pass_on_fused(work, variant, batch.calls_of(variant), &mut table))
-            });
+            let mut pass_on = |work: &mut Work| {
+                batches.open().map_or(Ok(()), |batch| {
+                    let mut variants = batch.variants().into_iter();
+                    variants
+                        .try_for_each(|variant| self.pass_on_fused(work, variant, batch.calls_of(variant), &mut table))
+                })
+            };
+            // On a tape they are timed when it is played.
+            let outcome =
+                if work.held.tape.is_some() { pass_on(work) } else { self.timing_group(work, Kind::Fused, pass_on) };
             batches.close();
             (work.held.batches, work.held.table) = (batches, table);
             work.held.keep_failure(outcome);

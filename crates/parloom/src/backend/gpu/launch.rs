@@ -14,8 +14,10 @@ use super::replay::FIRST_RECORDED_EPOCH;
 use super::variants::Variant;
 use super::{GpuQueue, lock};
 use crate::backend::Words;
+use crate::backend::profiled::kind_of;
 use crate::backend::program::Request;
 use crate::error::{Error, ErrorKind, Result};
+use crate::profile::{self, Activity, Span};
 
 /// A launch of more blocks takes longer than starting it does, so it gains nothing from being fused.
 const MAX_FUSED_BLOCKS: u64 = 1024;
@@ -42,7 +44,8 @@ impl GpuQueue {
         let Request { label, program, views, .. } = *request;
         let (gpu, folds, named) = (self.gpu, program.kernel.folds(), |error: Error| error.in_kernel(label));
         memories(request).try_for_each(|(uses, access)| uses.order_on(self, access))?;
-        if self.is_fusing() && self.repeat(request) {
+        // The profiler has to see each launch, and the long way makes the same batches.
+        if self.is_fusing() && !profile::is_on() && self.repeat(request) {
             return Ok(());
         }
         let variant = lock(&program.variants).select(self, request).map_err(named)?;
@@ -52,6 +55,7 @@ impl GpuQueue {
             return Err(named(too_large("it needs more than 2^31 blocks; scan it in several launches")));
         }
 
+        let span = Span::begin(|| Activity::new(kind_of(&program.kernel), label, self.site()));
         let state = &mut *lock(&self.state);
         let is_recorded = variant.can_fail || variant.prints;
         if is_recorded && !state.work.faults.has_room_for(label, views) {
@@ -65,10 +69,14 @@ impl GpuQueue {
         let work = &mut state.work;
         let serial = if is_recorded { work.faults.record(&program.kernel, label, views, work.issued) } else { 0 };
         work.log.is_pending |= variant.prints;
-        self.enqueue(state, &ready, route, serial).map_err(failed)?;
+        let started = if route == Route::Stream { self.start_timing(&mut work.stopwatch) } else { None };
+        let outcome = self.enqueue(state, &ready, route, serial);
+        self.stop_timing(&mut state.work.stopwatch, started);
+        outcome.map_err(failed)?;
         if route == Route::Stream {
             self.mark_if(wants_marker, &mut state.work).map_err(failed)?;
         } else {
+            span.iter().for_each(|_| state.work.stopwatch.note_held(label));
             state.work.held.wants_marker |= wants_marker;
             if state.work.held.tape.as_ref().is_some_and(|tape| tape.is_full()) {
                 self.play_tape(&mut state.work);

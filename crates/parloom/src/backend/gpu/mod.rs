@@ -19,6 +19,7 @@ mod pool;
 mod queue;
 mod replay;
 mod reports;
+mod stopwatch;
 mod tables;
 #[cfg(all(test, not(loom)))]
 mod tests;
@@ -37,6 +38,7 @@ pub use point::Point;
 use pool::Pool;
 pub use queue::GpuQueue;
 pub use replay::Tape;
+pub use stopwatch::settle_every_queue;
 pub use variants::Variants;
 
 use crate::error::{Error, ErrorKind};
@@ -62,6 +64,7 @@ impl Gpu {
         }
         let gpu = Box::leak(Box::new(Self { name: name.into(), driver: open()?, pool: Mutex::default() }));
         opened.push(gpu);
+        crate::profile::finish_at_exit();
         Ok(gpu)
     }
 

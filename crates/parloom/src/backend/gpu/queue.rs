@@ -11,6 +11,7 @@ use super::log::Log;
 use super::order::{Access, Followed, Markers, Ticket, Uses};
 use super::pool::Block;
 use super::reports::Reports;
+use super::stopwatch::Stopwatch;
 use super::{Gpu, lock};
 use crate::backend::counters::Counters;
 use crate::error::Result;
@@ -24,7 +25,7 @@ pub struct GpuQueue {
     pub(super) stream: Stream,
     pub(super) state: Mutex<State>,
     /// No other queue has had it.
-    pub(super) identity: u64,
+    pub identity: u64,
     /// The host has seen the work up to this ticket end.
     pub(super) done: AtomicU64,
     /// How many closures are fusing their launches. It changes only while the state is locked.
@@ -52,13 +53,14 @@ pub(super) struct Work {
     pub issued: Ticket,
     pub markers: Markers,
     pub held: Held,
+    pub stopwatch: Stopwatch,
     /// Room for one call's parameters.
     pub words: Vec<u64>,
 }
 
 impl GpuQueue {
-    pub fn new(gpu: &'static Gpu) -> Result<Self> {
-        Self::create(gpu).map_err(|error| gpu.error(error))
+    pub fn new(gpu: &'static Gpu) -> Result<Arc<Self>> {
+        Self::create(gpu).map(Arc::new).inspect(Self::show_to_profiler).map_err(|error| gpu.error(error))
     }
 
     fn create(gpu: &'static Gpu) -> DriverResult<Self> {
@@ -111,7 +113,10 @@ impl GpuQueue {
         let state = &mut *lock(&self.state);
         self.flush(&mut state.work);
         let is_wanted = self.note_uses(&mut state.work, memories.iter().copied());
-        self.gpu.call(|driver| work(driver, self.stream).and_then(|()| self.mark_if(is_wanted, &mut state.work)))
+        let started = self.start_timing(&mut state.work.stopwatch);
+        let outcome = work(&*self.gpu.driver, self.stream);
+        self.stop_timing(&mut state.work.stopwatch, started);
+        self.gpu.call(|_| outcome.and_then(|()| self.mark_if(is_wanted, &mut state.work)))
     }
 
     /// Gives the next ticket to work that uses these memories, and says whether it deserves a marker.
@@ -213,6 +218,7 @@ impl Drop for GpuQueue {
         let (state, driver) = (&mut *lock(&self.state), &*self.gpu.driver);
         let outcome = self.finish(state);
         let State { reports, work } = state;
+        self.retire(&mut work.stopwatch);
         // SAFETY: the stream is live until the last of these lines, and idle once it has been synchronised.
         unsafe {
             [work.control, work.slots, work.spill, work.log.block].into_iter().for_each(|block| self.give_back(block));

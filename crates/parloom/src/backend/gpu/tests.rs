@@ -1,6 +1,5 @@
 //! What the runtime says about a device that lacks something. The driver here builds and runs nothing.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use parloom_compiler::emit::{Dialect, Features, Parameter};
@@ -108,7 +107,7 @@ fn device(name: &str, features: Features, shared_bytes: u64) -> Result<Device> {
     };
     let properties = Properties { model: name.into(), memory_bytes: 1 << 30, limits, features, is_cpu: false };
     let gpu = Gpu::shared::<Error>(name, || Ok(Box::new(Idle(properties))))?;
-    Ok(Device { queue: Queue::new(Target::Gpu(Arc::new(GpuQueue::new(gpu)?)))? })
+    Ok(Device { queue: Queue::new(Target::Gpu(GpuQueue::new(gpu)?))? })
 }
 
 #[track_caller]

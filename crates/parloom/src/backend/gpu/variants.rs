@@ -12,6 +12,7 @@ use super::{Gpu, GpuQueue, code};
 use crate::backend::explain::{self, GpuCode};
 use crate::backend::program::Request;
 use crate::error::{Error, ErrorKind, Result};
+use crate::profile::{Activity, Kind, Span};
 
 /// Beyond this many variants, a kernel gets one that assumes nothing.
 const MAX_VARIANTS: usize = 16;
@@ -61,6 +62,7 @@ impl Variant {
     /// `launch` is one that this variant was selected for.
     pub(super) fn prepare_to_fuse(&self, queue: &GpuQueue, label: &str, launch: Launch<'_>) -> Result<()> {
         if self.fused.get().is_none() {
+            let _span = Span::begin(|| Activity::new(Kind::Compile, label, queue.site()));
             let compiler = self.gpu.driver.compiler();
             let source = code::generate(compiler, label, launch, self.schedule, self.shape.is_some());
             assert_eq!(source.parameters, self.parameters, "a variant's launches all generate the same code");
@@ -121,6 +123,7 @@ impl Variants {
         if let Some(variant) = found {
             return Ok(variant);
         }
+        let _span = Span::begin(|| Activity::new(Kind::Compile, label, queue.site()));
         let launch = Launch { facts, ..launch };
         let source = code::generate(compiler, label, launch, schedule, shape.is_some());
         gpu.expect_features(source.needs, launch.fixed_shared_bytes(schedule))?;

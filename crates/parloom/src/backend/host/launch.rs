@@ -15,9 +15,11 @@ use super::variant::Variant;
 use super::walk::{Pieces, Walk};
 use super::{Context, HostMemory, HostQueue, share_of};
 use crate::backend::arguments::ViewArgument;
+use crate::backend::profiled::kind_of;
 use crate::backend::program::{Plan, Request};
 use crate::backend::{ALIGN, Atomic, panicked};
 use crate::error::{Error, ErrorKind, Result};
+use crate::profile::{Activity, Span};
 
 /// The estimated operations that make it worth waking another thread: a few times the cost of doing so.
 const WORK_PER_SHARE: u64 = 1 << 14;
@@ -31,6 +33,7 @@ thread_local! {
 
 pub struct HostLaunch<'a> {
     queue: &'a HostQueue,
+    label: &'a str,
     plan: Plan,
     kernel: &'a Kernel,
     views: &'a [ViewArgument<'a>],
@@ -63,7 +66,12 @@ pub struct PrivateCopies<'a> {
 }
 
 impl<'a> HostLaunch<'a> {
-    pub(in crate::backend) fn new(queue: &'a HostQueue, request: &Request<'_>, views: &'a [ViewArgument<'a>]) -> Self {
+    pub(in crate::backend) fn new(
+        queue: &'a HostQueue,
+        label: &'a str,
+        request: &Request<'_>,
+        views: &'a [ViewArgument<'a>],
+    ) -> Self {
         let (launch, kernel, mode) = (request.launch(), &request.program.kernel, request.mode);
         let (plan, count) = (request.plan.clone(), launch.count());
         let is_for = matches!(kernel.pattern, Pattern::For);
@@ -79,7 +87,7 @@ impl<'a> HostLaunch<'a> {
             LANES if shares > 1 => LANES.min((count / (8 * shares as u64)).next_power_of_two()),
             tile => tile,
         });
-        Self { queue, plan, kernel, views, count, shares, leaf_len, walk }
+        Self { queue, label, plan, kernel, views, count, shares, leaf_len, walk }
     }
 
     /// Whether a reduction or scan has to follow reproducible mode's order.
@@ -141,6 +149,7 @@ impl<'a> HostLaunch<'a> {
         job: &dyn Fn(&Share<'_>),
         collect: &mut dyn FnMut(*const u8),
     ) -> Result<()> {
+        let _span = Span::begin(|| Activity::new(kind_of(self.kernel), self.label, self.queue.site()));
         let (state_bytes, scratch_bytes) =
             (state_bytes.next_multiple_of(ALIGN), self.plan.quantities.scratch_bytes as usize);
         let copy_bytes: usize = self.atomics().map(|(view, _)| view.copy_bytes()).sum();
