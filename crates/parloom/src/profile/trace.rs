@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fmt;
-use std::fs::File;
+use std::fs::{File, TryLockError};
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -49,13 +49,28 @@ impl fmt::Display for Microseconds {
     }
 }
 
+/// Empties the file and keeps it locked. If another rank or a parent has it, `path` moves to one of this process's own.
+fn claim(path: &mut PathBuf, process: u32) -> io::Result<File> {
+    let file = File::options().write(true).create(true).truncate(false).open(&path)?;
+    if !file.metadata()?.is_file() {
+        return Ok(file);
+    }
+    // Some file systems have no locks, which is no reason to refuse.
+    if let Err(TryLockError::WouldBlock) = file.try_lock() {
+        path.as_mut_os_string().push(format!(".{process}"));
+        warn(&format!("another process is writing the trace, so this one's is {path:?}; put `%p` in `PARLOOM_TRACE`"));
+        return File::create(path);
+    }
+    file.set_len(0).map(|()| file)
+}
+
 impl Trace {
     pub fn create(path: OsString) -> Result<Self, String> {
         let process = std::process::id();
         let numbered = path.to_str().map(|path| path.replace("%p", &process.to_string()).into());
-        let path = PathBuf::from(numbered.unwrap_or(path));
-        let start = || -> io::Result<File> {
-            let (mut file, program) = (File::create(&path)?, std::env::current_exe().unwrap_or_default());
+        let mut path = PathBuf::from(numbered.unwrap_or(path));
+        let mut start = || -> io::Result<File> {
+            let (mut file, program) = (claim(&mut path, process)?, std::env::current_exe().unwrap_or_default());
             let name = Json(&program.file_name().unwrap_or_default().to_string_lossy()).to_string();
             write!(file, r#"[{{"pid":{process},"ph":"M","name":"process_name","args":{{"name":{name}}}}}"#)?;
             Ok(file)

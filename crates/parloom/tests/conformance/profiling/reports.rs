@@ -65,6 +65,22 @@ fn the_trace_is_json_with_the_labels_as_they_were() {
 }
 
 #[test]
+fn a_trace_that_another_process_is_writing_is_left_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, old) = (folder.path().join("trace.json"), "x".repeat(1 << 20));
+    std::fs::write(&path, &old).unwrap();
+    let (other, setting) = (std::fs::File::open(&path).unwrap(), [("PARLOOM_TRACE", path.to_str().unwrap())]);
+    other.lock().unwrap();
+    assert!(run("steps", &setting).contains("another process is writing the trace"));
+    assert!(std::fs::read_to_string(&path).unwrap() == old);
+    other.unlock().unwrap();
+    run("steps", &setting);
+    let parse =
+        |file: std::fs::DirEntry| serde_json::from_slice::<Value>(&std::fs::read(file.path()).unwrap()).unwrap();
+    assert_eq!(std::fs::read_dir(&folder).unwrap().map(|file| parse(file.unwrap())).filter(Value::is_array).count(), 2);
+}
+
+#[test]
 fn recordings_and_fusion_do_the_same_when_profiled() {
     let [plain, profiled] = ["0", "summary"].map(|setting| run("held", &[("PARLOOM_PROFILE", setting)]));
     let counts = |printed: &str| printed.split_once("Counts").unwrap().1.lines().next().unwrap().to_owned();
