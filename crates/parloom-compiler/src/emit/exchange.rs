@@ -40,15 +40,12 @@ impl Emitter<'_> {
         self.need_helper(include_str!("c/locks.h").into());
         let cell = self.fresh_name("cell");
         put!(self, "u8* const {cell} = {};", self.cell_bytes(access));
-        // Every block has the same addresses on chip.
-        let apart = if self.on_chip.contains(&access.view) { " + ((u64)pl_block() << 20)" } else { "" };
-        let lock = format!("pl_lock_of((u64){cell}{apart})");
         let places = parts.iter().map(|(ty, offset)| format!("*(volatile {}*)({cell} + {offset})", stored_type(*ty)));
         let places: Vec<_> = places.collect();
         results.iter().for_each(|result| self.declare_variable(*result));
         // Were the flag not volatile, the work could move behind the loop, where lanes in step would wait for ever.
         put!(self, "for (volatile bool done = false; !done;) {{");
-        put!(self, "if (pl_swap_if_u32({lock}, 0u, 1u) == 0) {{");
+        put!(self, "if (pl_swap_if_u32(pl_lock_of({cell}), 0u, 1u) == 0) {{");
         put!(self, "pl_fence();");
         results.iter().zip(&places).for_each(|(result, place)| put!(self, "v{} = {place};", result.0));
         let matches = results.iter().zip(expected).zip(parts).map(|((old, expected), (ty, _))| {
@@ -59,7 +56,7 @@ impl Emitter<'_> {
         places.iter().zip(given).for_each(|(place, given)| put!(self, "{place} = {};", self.operand(*given)));
         put!(self, "}}");
         put!(self, "pl_fence();");
-        put!(self, "atomicExch({lock}, 0u);");
+        put!(self, "atomicExch(pl_lock_of({cell}), 0u);");
         put!(self, "done = true;");
         put!(self, "}}");
         put!(self, "}}");

@@ -117,6 +117,7 @@ pub fn lower(signature: &Signature) -> Result<Kernel, Refusal> {
     match lowering.kernel(signature) {
         Ok(mut kernel) => {
             passes::remove_dead_code(&mut kernel);
+            passes::move_locked_scratch(&mut kernel.body);
             Ok(kernel)
         }
         Err(Stop::Refused(refusal)) => Err(refusal),

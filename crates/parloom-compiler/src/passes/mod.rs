@@ -6,6 +6,7 @@ mod dead_code;
 mod elect;
 mod fuse;
 mod jam;
+mod locked_scratch;
 mod simplify;
 mod widen;
 
@@ -15,5 +16,6 @@ pub(crate) use dead_code::{remove_dead_code, sweep};
 pub(crate) use elect::elect_one_lane;
 pub(crate) use fuse::fuse_multiply_adds;
 pub(crate) use jam::jam;
+pub(crate) use locked_scratch::move_locked_scratch;
 pub(crate) use simplify::assume;
 pub(crate) use widen::widen_divisions;

@@ -1,6 +1,6 @@
 //! What recordings, fusion, pinned memory and a second queue gain.
 //! Prints `test,variant,median_us,host_us,figure`: `host_us` is the part before the fence, and the figure has its unit.
-//! Arguments: `small` for sizes that suit a CPU, and `copies` for those alone.
+//! Argument: `small` for sizes that suit a CPU.
 use std::time::{Duration, Instant};
 
 use parloom::prelude::*;
@@ -172,11 +172,8 @@ fn scramble(mut value: u32, rounds: u32) -> u32 {
 }
 
 fn main() -> Result<()> {
-    let is_given = |word| std::env::args().skip(1).any(|argument| argument == word);
-    let (dev, (len, rounds)) = (Device::from_env()?, if is_given("small") { (1 << 20, 4) } else { (64 << 20, 512) });
-    if is_given("copies") {
-        return copies(&dev, len);
-    }
+    let is_small = std::env::args().nth(1).is_some_and(|size| size == "small");
+    let (dev, (len, rounds)) = (Device::from_env()?, if is_small { (1 << 20, 4) } else { (64 << 20, 512) });
     replay(&dev)?;
     halo(&dev, 32)?;
     halo(&dev, 100)?;
