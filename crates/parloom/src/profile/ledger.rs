@@ -189,7 +189,8 @@ impl Ledger {
         totals.repeats += u64::from(totals.freed > totals.repeats);
         self.places[place].totals.allocations += 1;
         self.set_live(place, self.places[place].totals.live + bytes);
-        self.note_peak(region);
+        let open: Vec<_> = self.open.values().map(|stack| stack.last().map(|open| open.region)).collect();
+        open.into_iter().for_each(|region| self.note_peak(region));
         array
     }
 

@@ -125,7 +125,11 @@ impl Profiler {
                 }
             }
         }
-        let trace = variable("PARLOOM_TRACE").map(Trace::create).transpose().map_err(invalid)?;
+        let path = variable("PARLOOM_TRACE").filter(|path| path != "0");
+        if path.as_ref().is_some_and(|path| path == "1") {
+            return Err(invalid("`PARLOOM_TRACE` is \"1\"; give it a file's name, such as `run.json`".into()));
+        }
+        let trace = path.map(Trace::create).transpose().map_err(invalid)?;
         let load = |libraries| Tool::load(libraries, variable("KOKKOS_TOOLS_ARGS"));
         let tool = variable("KOKKOS_TOOLS_LIBS").map(load).transpose().map_err(invalid)?;
         let wants_times = wants_summary || trace.is_some();

@@ -7,7 +7,8 @@ use super::text::c_name;
 
 /// A named stretch of one thread's work, which lasts until it is dropped. Regions nest, up to 256 deep.
 ///
-/// With profiling off it does nothing. Dropping a region also closes any that are still open inside it.
+/// With profiling off it does nothing. Dropping a region also closes any that are still open inside it, so
+/// drop one phase before opening the next: `phase = Region::new(..)` would close the new one with the old.
 ///
 /// ```
 /// # use parloom::prelude::*;
