@@ -6,8 +6,7 @@ namespace simulator {
 namespace {
 
 // The barrier that follows the end of one team region, and precedes the loop of the next.
-void drop_barriers(std::string& source) {
-  const std::string barrier = "pl_barrier();";
+void drop_barriers(std::string& source, const std::string& barrier) {
   for (size_t at = source.find("\nPL_KERNEL "); (at = source.find(barrier, at)) != std::string::npos; ++at) {
     const size_t before = source.find_last_not_of(" \n", at - 1);
     const size_t after = source.find_first_not_of(" \n", at + barrier.size());
@@ -26,7 +25,8 @@ void fix_warp_width(std::string& source) {
 std::string plant(std::string source) {
   const std::string bug = setting("SIMULATOR_PLANT", "");
   if (bug == "barrier") {
-    drop_barriers(source);
+    drop_barriers(source, "pl_barrier();");
+    drop_barriers(source, "pl_group_barrier(64);");
   } else if (bug == "warp") {
     fix_warp_width(source);
   } else if (!bug.empty()) {

@@ -93,8 +93,10 @@ PL_FN f64 pl_ptx_add_f64(__global f64* cell, f64 value) {
 #define pl_bits_f64(x) as_ulong(x)
 #define pl_from_bits_f32(x) as_float((u32)(x))
 #define pl_from_bits_f64(x) as_double((u64)(x))
-// Intel's `fmod` can be wrong for a subnormal and itself. For an infinity `a - a` is the NaN that is wanted.
-#define pl_remainder(a, b) (fabs(a) == fabs(b) && (a) != 0 ? copysign((a) - (a), a) : fmod(a, b))
+// Intel's `fmod` can be wrong for a subnormal and itself, and gives a subnormal divisor for its multiples. For an
+// infinity `a - a` is the NaN that is wanted.
+#define pl_remainder(a, b) \
+  ((fabs(a) == fabs(b) && (a) != 0) || fabs(fmod(a, b)) == fabs(b) ? copysign((a) - (a), a) : fmod(a, b))
 // Intel's optimiser takes `x * (0.0 / n)` for zero where `n` was an integer, although it may be NaN. It also takes
 // a float's trip through an integer for `trunc`, which can give -0.0. These hide the values, and add no bit.
 #ifdef cl_intel_subgroups

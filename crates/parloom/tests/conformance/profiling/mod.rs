@@ -115,6 +115,7 @@ fn bad_settings_are_errors_that_name_the_variable() {
     for (name, value, cause) in [
         ("PARLOOM_PROFILE", "summary,sumary", "\"sumary\"; use `summary`"),
         ("PARLOOM_TRACE", absent.to_str().unwrap(), "cannot write the trace"),
+        ("PARLOOM_TRACE", "1", "a file's name"),
         ("KOKKOS_TOOLS_LIBS", absent.to_str().unwrap(), "cannot load the tool"),
         ("KOKKOS_TOOLS_LIBS", "libm.so.6", "no `kokkosp_` function"),
     ] {
