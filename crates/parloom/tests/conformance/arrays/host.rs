@@ -143,6 +143,6 @@ fn pinned_memory_is_in_row_major_order_for_any_view() -> Result<()> {
     assert_eq!(staging.as_slice()?, [0, 3, 4, 6, 7, 0]);
     let mut nothing = Pinned::<i32>::zeros(&dev, "nothing", 0)?;
     nothing.copy_from(&queue, .., a.slice((..0, ..)))?;
-    assert_eq!(nothing.as_slice()?, []);
+    assert!(nothing.as_slice()?.is_empty());
     Ok(())
 }

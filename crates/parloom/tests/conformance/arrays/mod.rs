@@ -82,7 +82,7 @@ fn filling_nothing_changes_nothing() -> Result<()> {
     let mut none = parent.slice_mut((6..6, ..));
     assert_eq!((none.shape(), none.is_empty()), ([0, 4], true));
     none.fill(9)?;
-    assert_eq!(none.to_vec()?, []);
+    assert!(none.to_vec()?.is_empty());
     parent.slice_mut((0, ..3)).fill(4)?;
     assert_same(&parent.to_vec()?, (0..24).map(|k| if k < 3 { 4 } else { 0 }));
     Ok(())
