@@ -1,5 +1,8 @@
 //! `parloom-perf`: tells which devices parloom can use here.
 
+#[allow(dead_code, unused_imports)]
+mod suite;
+
 use clap::{Parser, Subcommand};
 use parloom::Device;
 

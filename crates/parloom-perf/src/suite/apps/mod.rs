@@ -1,0 +1,5 @@
+//! Loops from physics applications.
+
+use super::Entry;
+
+pub const KERNELS: &[Entry] = &[];

@@ -1,0 +1,5 @@
+//! Small loops that each test one feature.
+
+use super::Entry;
+
+pub const KERNELS: &[Entry] = &[];

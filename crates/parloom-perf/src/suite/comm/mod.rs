@@ -1,0 +1,5 @@
+//! Packing and unpacking halos.
+
+use super::Entry;
+
+pub const KERNELS: &[Entry] = &[];

@@ -1,0 +1,5 @@
+//! The Livermore loops.
+
+use super::Entry;
+
+pub const KERNELS: &[Entry] = &[];

@@ -1,0 +1,5 @@
+//! Linear algebra and stencils from PolyBench.
+
+use super::Entry;
+
+pub const KERNELS: &[Entry] = &[];

@@ -1,0 +1,62 @@
+//! Every kernel against RAJAPerf's checksums, on the device that `PARLOOM_DEVICE` names.
+
+use parloom::Device;
+
+use super::{Entry, Inputs, Reference, Variant, references};
+
+fn check(
+    entry: &Entry,
+    reference: Reference,
+    variant: Variant,
+    dev: &Device,
+) -> Result<(), Box<dyn std::error::Error>> {
+    let before = dev.counts();
+    let mut instance = (entry.new)(&mut Inputs::new(dev, reference.reps), reference.size)?;
+    let made = dev.counts().since(before).array_bytes as f64;
+    instance.repeat(variant, dev, reference.reps)?;
+    let (checksum, work) = (instance.checksum()?, (entry.work)(reference.size));
+    let stated = (work.memory * if entry.memory_grows_with_reps { reference.reps } else { 1 }) as f64;
+    if work.problem_size != reference.problem_size {
+        Err(format!("the problem size is {}, not {}", work.problem_size, reference.problem_size))?;
+    }
+    if entry.tolerance.relative() != reference.tolerance.max(1e-14) {
+        Err(format!("the tolerance is {:?}, not {:e}", entry.tolerance, reference.tolerance))?;
+    }
+    if !entry.tolerance.accepts(checksum, reference.checksum) {
+        Err(format!("the checksum is {checksum}, not {}", reference.checksum))?;
+    }
+    if made > 1.1 * stated + 65536.0 {
+        Err(format!("its arrays take {made} bytes, and it states {stated}"))?;
+    }
+    Ok(())
+}
+
+/// `KERNELS=Stream,DAXPY` keeps only the kernels whose names hold one of those words.
+fn check_all(run: usize, variant: Variant, dev: &Device) {
+    let words = std::env::var("KERNELS").unwrap_or_default();
+    let chosen: Vec<_> = super::all().filter(|entry| words.split(',').any(|word| entry.name.contains(word))).collect();
+    assert!(!chosen.is_empty(), "no kernel matches `{words}`");
+    let failures = chosen.iter().filter_map(|entry| {
+        let reference = references(entry).nth(run).unwrap_or_else(|| panic!("{} has no reference", entry.name));
+        check(entry, reference, variant, dev).err().map(|error| format!("{}: {error}\n", entry.name))
+    });
+    let failures: String = failures.collect();
+    assert!(failures.is_empty(), "{variant:?} on {dev}:\n{failures}");
+}
+
+#[test]
+fn base_seq_matches_at_the_small_size() -> parloom::Result<()> {
+    Device::open("serial").map(|dev| check_all(0, Variant::BaseSeq, &dev))
+}
+
+#[test]
+fn parloom_matches_at_the_small_size() -> parloom::Result<()> {
+    Device::from_env().map(|dev| check_all(0, Variant::Parloom, &dev))
+}
+
+#[test]
+#[ignore = "slow without --release"]
+fn both_match_at_the_default_size() -> parloom::Result<()> {
+    check_all(1, Variant::BaseSeq, &Device::open("serial")?);
+    Device::from_env().map(|dev| check_all(1, Variant::Parloom, &dev))
+}
