@@ -13,6 +13,15 @@ pub enum Variant {
     Parloom,
 }
 
+impl Variant {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::BaseSeq => "Base_Seq",
+            Self::Parloom => "Parloom",
+        }
+    }
+}
+
 /// A kernel's data, ready to run.
 pub trait Instance {
     fn repeat(&mut self, variant: Variant, dev: &Device, reps: usize) -> Result<()>;

@@ -6,6 +6,9 @@ use super::random::Rand;
 
 const SEED: u32 = 4793;
 
+/// How many values [`Inputs::bins`] can give.
+pub const BINS: usize = 10;
+
 /// Makes one kernel's data on a device. Values fill an array in row-major order.
 ///
 /// The values depend on the order of the calls: each takes a turn, and turns have the scales 0.2 and 0.1 alternately.
@@ -88,5 +91,13 @@ impl<'a> Inputs<'a> {
             values[((len as f64 * rand.fraction()) as usize).min(len - 1)] = extreme;
         }
         Array::from_slice(self.dev, label, [len], &values)
+    }
+
+    /// Bin numbers that rise in runs of random lengths.
+    pub fn bins(&mut self, len: usize) -> Result<Array<usize, 1>> {
+        self.turn();
+        let mut rand = Rand::new(SEED);
+        let ends: [f64; BINS] = std::array::from_fn(|_| rand.fraction());
+        self.array("bins", [len], |i| ends.iter().filter(|end| **end <= i as f64 / len as f64).count().min(BINS - 1))
     }
 }

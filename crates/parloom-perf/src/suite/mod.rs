@@ -20,7 +20,7 @@ pub use checksum::{Checksum, Tolerance};
 pub use entry::{Entry, Variant};
 pub use inputs::Inputs;
 pub use kernel::{Kernel, MAX_SIZE, Work};
-pub use reference::{Reference, references};
+pub use reference::references;
 
 /// What a kernel's file needs.
 mod prelude {

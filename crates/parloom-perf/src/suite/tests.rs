@@ -2,7 +2,8 @@
 
 use parloom::Device;
 
-use super::{Entry, Inputs, Reference, Variant, references};
+use super::reference::Reference;
+use super::{Entry, Inputs, Variant, references};
 
 fn check(
     entry: &Entry,
