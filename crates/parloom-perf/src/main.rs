@@ -1,52 +1,93 @@
-//! `parloom-perf`: tells which devices parloom can use here.
+//! `parloom-perf`: runs the RAJAPerf suite, compares runs, and tells which devices parloom can use here.
 
-#[allow(dead_code, unused_imports)]
+mod compare;
+mod devices;
+mod report;
+mod results;
+mod run;
+mod selection;
 mod suite;
+#[cfg(test)]
+mod tests;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use parloom::Device;
 
+/// Every error here ends as a message to the user.
+type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+
+/// RAJAPerf's short flags of more than one letter.
+const ABBREVIATIONS: [(&str, &str); 3] =
+    [("-ek", "--exclude-kernels"), ("-od", "--outdir"), ("-pk", "--print-kernels")];
+
+/// Runs the kernels of RAJAPerf in parloom, and writes results.csv and report.html
 #[derive(Parser)]
-#[command(version, about)]
+#[command(version, args_conflicts_with_subcommands = true)]
 struct Arguments {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten)]
+    run: run::Options,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    /// Sets two runs side by side
+    Compare(compare::Options),
     /// Lists every backend with its devices, or why it has none
     Devices,
+    /// Writes report.html again, beside a results.csv
+    Report { results: PathBuf },
 }
 
-fn devices() {
-    for name in ["serial", "threads"] {
-        show(name, &Device::open(name));
+impl Arguments {
+    fn from_words(words: impl IntoIterator<Item = OsString>) -> Result<Self, clap::Error> {
+        let spelled_out =
+            |word| ABBREVIATIONS.iter().find(|(short, _)| word == *short).map_or(word, |(_, long)| long.into());
+        Self::try_parse_from(words.into_iter().map::<OsString, _>(spelled_out))
     }
-    for backend in ["cuda", "hip", "opencl"] {
-        // Devices are numbered from zero without gaps.
-        for ordinal in 0.. {
-            let device = Device::open(&format!("{backend}:{ordinal}"));
-            if device.is_ok() || ordinal == 0 {
-                show(backend, &device);
-            }
-            if device.is_err() {
-                break;
+
+    fn execute(&self, out: &mut dyn Write) -> Outcome {
+        match &self.command {
+            None => run::run(&self.run, &suite::all().copied().collect::<Vec<_>>(), out),
+            Some(Command::Compare(options)) => compare::compare(options, out),
+            Some(Command::Devices) => Ok(devices::list(out)?),
+            Some(Command::Report { results }) => {
+                let path = results.with_file_name(report::FILE_NAME);
+                report::write(&path, &results::read(results)?)?;
+                Ok(writeln!(out, "wrote {}", path.display())?)
             }
         }
     }
-    show("default", &Device::from_env());
 }
 
-fn show(heading: &str, device: &parloom::Result<Device>) {
-    match device {
-        Ok(device) => println!("{heading:8} {device}"),
-        Err(error) => println!("{heading:8} none: {error}"),
+/// Standard output, whose reader may leave early, as `head` does, without ending a run or hiding its verdict.
+struct Console;
+
+impl Write for Console {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match io::stdout().write(bytes) {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(bytes.len()),
+            other => other,
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stdout().flush()
     }
 }
 
-fn main() {
-    match Arguments::parse().command {
-        Command::Devices => devices(),
+fn main() -> ExitCode {
+    let arguments = Arguments::from_words(std::env::args_os()).unwrap_or_else(|error| error.exit());
+    match arguments.execute(&mut Console) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
     }
 }
