@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use crate::Outcome;
-use crate::results::{self, Check, Row, all_series, geometric_mean, unfairness};
+use crate::results::{self, Check, Row, all_series, geometric_mean, times, unfairness};
 use crate::selection::Selection;
 
 #[derive(Args)]
@@ -50,14 +50,20 @@ fn compare_series(series: &str, rows: &[Row], others: &[Row], out: &mut dyn Writ
         let (ratio, flag) = (other.time_us / row.time_us, unfairness(row, Some(other)));
         ratios.push(ratio);
         even.extend(flag.is_none().then_some(ratio));
-        writeln!(out, "{ratio:9.2}x  {}{}", other.series(), flag.map_or(String::new(), |flag| format!("  {flag}")))?;
+        writeln!(
+            out,
+            "{:>9}x  {}{}",
+            times(ratio),
+            other.series(),
+            flag.map_or(String::new(), |flag| format!("  {flag}"))
+        )?;
     }
-    if let Some(mean) = geometric_mean(&ratios) {
+    if let Some(mean) = geometric_mean(&ratios).map(times) {
         let faster = ratios.iter().filter(|ratio| **ratio > 1.0).count();
-        writeln!(out, "geometric mean: {mean:.2}x over {} rows; the first is faster in {faster}", ratios.len())?;
+        writeln!(out, "geometric mean: {mean}x over {} rows; the first is faster in {faster}", ratios.len())?;
     }
-    if let Some(mean) = geometric_mean(&even).filter(|_| even.len() < ratios.len()) {
-        writeln!(out, "without the uneven rows: {mean:.2}x over {}", even.len())?;
+    if let Some(mean) = geometric_mean(&even).filter(|_| even.len() < ratios.len()).map(times) {
+        writeln!(out, "without the uneven rows: {mean}x over {}", even.len())?;
     }
     if !unpaired.is_empty() {
         writeln!(out, "not in the second file at this size: {}", unpaired.join(", "))?;

@@ -102,6 +102,7 @@ mod manual {
         reducers "docs/reducers.md"
         teams "docs/teams.md"
         sorting "docs/sorting.md"
+        suite "docs/suite.md"
         reproducibility "docs/reproducibility.md"
     }
 }

@@ -5,7 +5,7 @@ mod roofline;
 use std::path::Path;
 
 use crate::Outcome;
-use crate::results::{Check, Row, all_series, base_of, brief, geometric_mean, unfairness};
+use crate::results::{Check, Row, all_series, base_of, brief, geometric_mean, times, unfairness};
 
 pub const FILE_NAME: &str = "report.html";
 
@@ -35,15 +35,15 @@ fn speed_up(row: &Row, rows: &[Row]) -> Option<f64> {
     base_of(row, rows).map(|base| base.time_us / row.time_us)
 }
 
-fn flag(row: &Row, rows: &[Row]) -> Option<String> {
-    unfairness(row, base_of(row, rows))
+fn is_uneven(row: &Row, rows: &[Row]) -> bool {
+    base_of(row, rows).is_some_and(|base| unfairness(row, Some(base)).is_some())
 }
 
 fn line(row: &Row, rows: &[Row], octaves: f64) -> String {
-    let flag = flag(row, rows);
-    let class = if row.check == Check::Failed { "failed" } else { flag.as_ref().map_or("", |_| "uneven") };
+    let flag = unfairness(row, base_of(row, rows));
+    let class = if row.check == Check::Failed { "failed" } else { if is_uneven(row, rows) { "uneven" } else { "" } };
     let speed_up =
-        speed_up(row, rows).map(|ratio| format!("{ratio:.2}×{}", bar(0.5, 0.5 + ratio.log2() / octaves, 0.5)));
+        speed_up(row, rows).map(|ratio| format!("{}×{}", times(ratio), bar(0.5, 0.5 + ratio.log2() / octaves, 0.5)));
     let share = row.limits.map(|limits| row.gb_per_second() / limits.gb_per_second);
     let counts = row.overheads.map(|overheads| overheads.0.map(|count| brief(row.per_rep(count))).join(" · "));
     let cells = [
@@ -71,8 +71,8 @@ fn section(number: usize, series: &str, rows: &[Row]) -> (String, String) {
         format!("<a href='#series-{number}'>{name}</a>"),
         own.len().to_string(),
         failed.to_string(),
-        own.iter().filter(|row| flag(row, rows).is_some()).count().to_string(),
-        geometric_mean(&ratios).map_or(String::new(), |mean| format!("{mean:.2}×")),
+        own.iter().filter(|row| is_uneven(row, rows)).count().to_string(),
+        geometric_mean(&ratios).map_or(String::new(), |mean| format!("{}×", times(mean))),
         limits.map_or(String::new(), |limits| brief(limits.gb_per_second)),
         limits.map_or(String::new(), |limits| brief(limits.gflops)),
         escape(&own[0].model),

@@ -108,21 +108,28 @@ pub fn base_of<'a>(row: &Row, rows: &'a [Row]) -> Option<&'a Row> {
 }
 
 /// Says how the overheads of a repetition differ between two rows. Where one side's are not known, any of the other's
-/// count as a difference.
+/// count as a difference. With no other row, it lists the overheads.
 pub fn unfairness(row: &Row, other: Option<&Row>) -> Option<String> {
     let differences = Overheads::NAMES.iter().enumerate().filter_map(|(at, name)| {
         let rates = [Some(row), other].map(|row| Some(row?.per_rep(row?.overheads?.0[at])));
         let [ours, theirs] = rates.map(|rate| rate.map_or("?".into(), brief));
-        (rates[0].unwrap_or(0.0) != rates[1].unwrap_or(0.0)).then(|| format!("{name} {ours} vs {theirs}"))
+        (rates[0].unwrap_or(0.0) != rates[1].unwrap_or(0.0))
+            .then(|| other.map_or(format!("{name} {ours}"), |_| format!("{name} {ours} vs {theirs}")))
     });
     let differences: Vec<String> = differences.collect();
-    (!differences.is_empty()).then(|| format!("UNEVEN: {}", differences.join(", ")))
+    (!differences.is_empty())
+        .then(|| format!("{}: {}", other.map_or("in the loop", |_| "UNEVEN"), differences.join(", ")))
 }
 
 /// Three significant digits, or all of a larger whole number.
 pub fn brief(number: f64) -> String {
     let decimals = if number.fract() == 0.0 { 0.0 } else { (2.0 - number.log10().floor()).clamp(0.0, 9.0) };
     format!("{number:.*}", decimals as usize)
+}
+
+/// A ratio with two decimals, or more if it is small.
+pub fn times(ratio: f64) -> String {
+    if ratio < 0.1 { brief(ratio) } else { format!("{ratio:.2}") }
 }
 
 pub fn geometric_mean(ratios: &[f64]) -> Option<f64> {

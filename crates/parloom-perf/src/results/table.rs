@@ -88,10 +88,12 @@ impl Line<'_> {
         }
     }
 
-    /// Refuses `1.68E+07` too, because a spreadsheet has rounded it.
+    /// Refuses `1.68E+07` too, because a spreadsheet has rounded it, and `50.000`, which may be either of two numbers.
     pub fn whole(&self, column: &str) -> Outcome<u64> {
         let remedy = "give a whole number in plain digits, with no separators, decimals or exponent";
-        self.text(column).parse().or_else(|_| self.refuse(column, remedy))
+        let cell = self.text(column);
+        let digits = [".0", ".00", ",0", ",00"].iter().find_map(|zeros| cell.strip_suffix(zeros)).unwrap_or(cell);
+        digits.parse().or_else(|_| self.refuse(column, remedy))
     }
 
     pub fn real(&self, column: &str) -> Outcome<f64> {

@@ -14,7 +14,7 @@ const PIECE_BYTES: usize = 1 << 27;
 /// Three arrays of this length take 805 MB, which is several times the largest caches.
 const STREAM_LEN: usize = 1 << 25;
 /// Enough independent sums to fill a CPU's vector pipelines.
-const CHAINS: usize = 32;
+const CHAINS: usize = 64;
 const STEPS: usize = 1024;
 
 /// Takes the memory that the job needs, without touching it, and gives it back.
@@ -62,7 +62,7 @@ fn gflops(dev: &Device) -> Result<f64> {
                 let mut chains = out[i];
                 for _ in 0..STEPS {
                     for chain in &mut chains {
-                        *chain = *chain * scale + shift;
+                        *chain = chain.mul_add(scale, shift);
                     }
                 }
                 out[i] = chains;

@@ -83,7 +83,7 @@ fn checked_row(job: Job, target: &Target, expected: &mut Option<f64>, options: &
 fn summary(row: &Row, earlier: &[Row]) -> String {
     let mut line = format!("{:28}{:22}{:14.3} µs", row.kernel, row.series(), row.time_us);
     let base = results::base_of(row, earlier);
-    line += &base.map_or(" ".repeat(10), |base| format!("{:9.2}x", base.time_us / row.time_us));
+    line += &base.map_or(" ".repeat(10), |base| format!("{:>9}x", results::times(base.time_us / row.time_us)));
     line += &format!("  {}", row.check.name());
     if row.compile_us > 0.0 {
         line += &format!("  compile {:.0} ms", row.compile_us / 1e3);

@@ -56,6 +56,7 @@ fn a_spreadsheets_copy_reads_the_same() -> Outcome {
         format!("\u{feff}{}", OURS.replace('\n', "\r\n")),
         OURS.replace(',', ";").replace('.', ","),
         OURS.replace(',', "\t"),
+        OURS.replace("1000000", "1000000.00"),
         format!("Monday's run,,\n\n{OURS},,,,\n"),
         OURS.replace("kernel", "Kernel").replace("1250.5", "\"1.2505E+03\"").replace('\n', ",,\n"),
     ] {

@@ -15,11 +15,13 @@ const ALLOCATES_AND_COPIES: usize = 1;
 const BASE_ALLOCATES: usize = 2;
 const WRONG: usize = 3;
 const STOPS_THE_RUN: usize = 4;
+const COMPILES_LATE: usize = 5;
 
-struct Planted<const FAULT: usize>(Array<f64, 1>);
+/// The array, and the repetitions so far.
+struct Planted<const FAULT: usize>(Array<f64, 1>, usize);
 
 impl<const FAULT: usize> Kernel for Planted<FAULT> {
-    const NAME: &str = ["Test_HONEST", "Test_COPIES", "Test_BASE", "Test_WRONG", "Test_STOPS"][FAULT];
+    const NAME: &str = ["Test_HONEST", "Test_COPIES", "Test_BASE", "Test_WRONG", "Test_STOPS", "Test_LATE"][FAULT];
     const DEFAULT_SIZE: usize = 100;
     const DEFAULT_REPS: usize = 3;
 
@@ -29,7 +31,7 @@ impl<const FAULT: usize> Kernel for Planted<FAULT> {
 
     fn new(inputs: &mut Inputs, n: usize) -> Result<Self> {
         assert_ne!(FAULT, STOPS_THE_RUN);
-        inputs.constant("a", [n], 0.0).map(Self)
+        inputs.constant("a", [n], 0.0).map(|a| Self(a, 0))
     }
 
     fn base_seq(&mut self) -> Result<()> {
@@ -43,6 +45,10 @@ impl<const FAULT: usize> Kernel for Planted<FAULT> {
     fn parloom(&mut self, dev: &Device) -> Result<()> {
         if FAULT == ALLOCATES_AND_COPIES {
             Array::zeros(dev, "spare", self.0.shape())?.copy_from(self.0.view())?;
+        }
+        self.1 += 1;
+        if FAULT == COMPILES_LATE && self.1 == 2 {
+            return parallel_for!(dev, "late", 0..self.0.len(), |i| self.0[i] = 1.0);
         }
         self.0.fill(if FAULT == WRONG { 1.000001 } else { 1.0 })
     }
@@ -83,6 +89,15 @@ fn an_allocation_and_a_copy_in_the_timed_loop_are_flagged() -> Outcome {
 fn a_vector_in_the_serial_loop_is_flagged() -> Outcome {
     let printed = run_with::<BASE_ALLOCATES>("", tempfile::tempdir()?.path())?;
     assert_holds(&printed, "UNEVEN: heap_allocations 0 vs 1");
+    Ok(())
+}
+
+#[test]
+fn a_compile_after_the_warm_up_stays_out_of_the_timed_loop() -> Outcome {
+    let folder = tempfile::tempdir()?;
+    run_with::<COMPILES_LATE>(" -v Parloom -k LATE", folder.path())?;
+    let row = &results::read(&folder.path().join("results.csv"))?[0];
+    assert_eq!((row.launches, row.overheads.map(results::Overheads::compiles)), (3, Some(0)));
     Ok(())
 }
 

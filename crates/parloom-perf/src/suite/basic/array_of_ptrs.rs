@@ -32,7 +32,13 @@ impl Kernel for ArrayOfViews {
 
     fn parloom(&mut self, dev: &Device) -> Result<()> {
         let terms: [View<f64, 1>; TERMS] = std::array::from_fn(|k| self.x.row(k));
-        parallel_for!(dev, Self::NAME, 0..self.y.len(), |i| self.y[i] = (0..TERMS).map(|k| terms[k][i]).sum())
+        parallel_for!(dev, Self::NAME, 0..self.y.len(), |i| {
+            let mut sum = 0.0;
+            for k in 0..TERMS {
+                sum += terms[k][i];
+            }
+            self.y[i] = sum;
+        })
     }
 
     fn checksum(&self, sum: &mut Checksum) -> Result<()> {
