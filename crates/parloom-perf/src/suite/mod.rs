@@ -12,6 +12,7 @@ mod lcals;
 mod polybench;
 mod random;
 mod reference;
+mod sides;
 mod stream;
 #[cfg(test)]
 mod tests;
