@@ -1,5 +1,45 @@
 //! Loops from physics applications.
 
+mod del_dot_vec_2d;
+mod edge3d;
+mod energy;
+mod fem;
+mod femsweep;
+mod fir;
+mod intsc_hexhex;
+mod intsc_hexrect;
+mod ltimes;
+mod matvec_3d_stencil;
+mod mesh;
+mod nodal_accumulation_3d;
+mod polygon;
+mod pressure;
+mod sweep_order;
+mod vector;
+mod vol3d;
+mod zonal_accumulation_3d;
+
 use super::Entry;
 
-pub const KERNELS: &[Entry] = &[];
+pub const KERNELS: &[Entry] = &[
+    Entry::of::<fem::Convection>(),
+    Entry::of::<del_dot_vec_2d::DelDotVec2d>(),
+    Entry::of::<fem::Diffusion>(),
+    Entry::of::<edge3d::Edge3d>(),
+    Entry::of::<energy::Energy>(),
+    Entry::of::<femsweep::Femsweep>(),
+    Entry::of::<fir::Fir>(),
+    Entry::of::<intsc_hexhex::IntscHexhex>(),
+    Entry::of::<intsc_hexrect::IntscHexrect>(),
+    Entry::of::<ltimes::Ltimes<true>>(),
+    Entry::of::<ltimes::Ltimes<false>>(),
+    Entry::of::<fem::MassAssembly>(),
+    Entry::of::<fem::Mass>(),
+    Entry::of::<fem::MassAtomic>(),
+    Entry::of::<fem::MassVector>(),
+    Entry::of::<matvec_3d_stencil::Matvec3dStencil>(),
+    Entry::of::<nodal_accumulation_3d::NodalAccumulation3d>(),
+    Entry::of::<pressure::Pressure>(),
+    Entry::of::<vol3d::Vol3d>(),
+    Entry::of::<zonal_accumulation_3d::ZonalAccumulation3d>(),
+];
