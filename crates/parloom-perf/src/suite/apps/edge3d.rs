@@ -39,7 +39,7 @@ fn integrate(matrix: &mut [[f64; EDGES]; EDGES], nodes: &[Vector; 8], point: [f6
     let jacobian = tangents[0].dot(normals[0]);
     // The offset keeps a collapsed element finite.
     let inverse = 1.0 / (jacobian + 1e-50);
-    // Piola's maps take a shape function along the gradients of the cube's coordinates, and its curl along the tangents.
+    // Piola's maps take a shape function along the normals, and its curl along the tangents.
     let shapes: [(Vector, Vector); EDGES] = std::array::from_fn(|edge| {
         let (axis, b, c) = (edge / 4, (edge / 4 + 1) % 3, (edge / 4 + 2) % 3);
         let ((f, df), (g, dg)) = (hat(edge % 2, point[b]), hat(edge / 2 % 2, point[c]));

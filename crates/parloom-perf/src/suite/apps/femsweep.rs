@@ -128,7 +128,7 @@ impl Kernel for Femsweep {
 
     fn parloom(&mut self, dev: &Device) -> Result<()> {
         let Self { order, source, streaming, transfer, opacity, mass, flux, coupling } = self;
-        // The tables keep a plane's elements apart from their upwind neighbours, but the ownership check cannot know that.
+        // No element is upwind of another in its plane, but the ownership check cannot learn that from the tables.
         let flux = flux.atomic();
         parallel_for!(dev, Self::NAME, Teams::new(ANGLES * GROUPS), |team| {
             let sweep = team.index();

@@ -29,14 +29,15 @@ fn in_unit_tetrahedron(corners: [Vector; 8]) -> Moments {
         let mut polygon = Polygon::triangle(apex, a, b);
         polygon.clip(|p| p.x);
         polygon.clip(|p| p.y);
-        polygon.clip(|p| roof(p));
-        polygon.add_column(&mut total, |p| roof(p));
+        polygon.clip(roof);
+        polygon.add_column(&mut total, roof);
     }
     total
 }
 
+/// The volume and its moments in x, y and z.
 #[portable]
-fn overlap(donor: [Vector; 8], target: [Vector; 8]) -> [f64; 4] {
+pub fn overlap(donor: [Vector; 8], target: [Vector; 8]) -> [f64; 4] {
     let origin = target[0];
     let mut total = Moments::zero();
     for k in 0..6_usize {

@@ -1,5 +1,5 @@
-//! The volume and first moments of the overlaps of a mesh's hexahedra with the cells of a rectilinear grid. Each face of a
-//! hexahedron is four triangles around its centre.
+//! The volume and first moments of the overlaps of a mesh's hexahedra with the cells of a rectilinear grid. Each face
+//! of a hexahedron is four triangles around its centre.
 
 use super::mesh::corners;
 use super::polygon::{Moments, Polygon};
@@ -120,5 +120,33 @@ impl Kernel for IntscHexrect {
 
     fn checksum(&self, sum: &mut Checksum) -> Result<()> {
         sum.array(&self.moments)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::suite::apps::intsc_hexhex;
+
+    /// The checksums cover only boxes along the axes.
+    #[test]
+    fn the_overlaps_of_a_skewed_hexahedron_add_up_to_it() {
+        let (start, edges) =
+            (vector(0.6, 0.5, 0.4), [vector(0.9, 0.2, -0.1), vector(-0.3, 0.8, 0.2), vector(0.1, -0.2, 1.1)]);
+        let bit = |corner: usize, axis: usize| (corner >> axis & 1) as f64;
+        let skewed = std::array::from_fn(|corner| (0..3).fold(start, |p, axis| p + edges[axis] * bit(corner, axis)));
+        let unit: [Vector; 8] = std::array::from_fn(|corner| vector(bit(corner, 0), bit(corner, 1), bit(corner, 2)));
+        let volume = edges[0].dot(edges[1].cross(edges[2]));
+        let mut rest = Moments { volume, first: vector(0.0, 0.0, 0.0) }.moved((skewed[0] + skewed[7]) * 0.5);
+        for low in unit {
+            let by_walls = overlap(skewed, [low, low + unit[7]]);
+            let by_tetrahedra = intsc_hexhex::overlap(skewed, unit.map(|p| p + low));
+            assert!(by_walls[0] > 1e-3, "the hexahedron reaches into every cell");
+            for k in 0..4 {
+                assert!((by_walls[k] - by_tetrahedra[k]).abs() < 1e-14, "{by_walls:?} and {by_tetrahedra:?}");
+                rest[k] -= by_walls[k];
+            }
+        }
+        assert!(rest.iter().all(|left| left.abs() < 1e-14), "{rest:?}");
     }
 }

@@ -1,7 +1,7 @@
 //! The volume and first moments of the part of a polyhedron that lies in a convex cell.
 //!
-//! The cell has upright walls, its floor at z = 0 and a plane roof. By the divergence theorem the part is a signed sum of
-//! columns: one under each facet of the polyhedron, cut off by the cell.
+//! The cell has upright walls, its floor at z = 0 and a plane roof. By the divergence theorem the part is a signed
+//! sum of columns: one under each facet of the polyhedron, cut off by the cell.
 
 use parloom::prelude::*;
 
@@ -81,7 +81,7 @@ impl Polygon {
         self.len = kept + 1;
     }
 
-    /// The column from the floor up to `height`, a linear function, under the polygon. It is negative if that faces down.
+    /// The column from the floor up to `height`, a linear function. It is negative if the polygon faces down.
     fn column(&self, height: impl Fn(Vector) -> f64) -> Moments {
         let top = |k: usize| vector(self.vertices[k].x, self.vertices[k].y, height(self.vertices[k]));
         let mut total = Moments::zero();
@@ -101,6 +101,6 @@ impl Polygon {
         total.add(1.0, self.column(|p| p.z));
         self.clip(|p| p.z - roof(p));
         total.add(-1.0, self.column(|p| p.z));
-        total.add(1.0, self.column(|p| roof(p)));
+        total.add(1.0, self.column(roof));
     }
 }

@@ -23,7 +23,7 @@ fn directions() -> impl Iterator<Item = [i8; 3]> {
     })
 }
 
-/// The cells of a grid with `n` on a side and a halo of one that lie towards a neighbour, `depth` layers from the outside.
+/// The cells towards a neighbour, `depth` layers from the outside of a grid of `n`³ cells and its halo of one.
 fn layer(n: usize, direction: [i8; 3], depth: usize) -> impl Iterator<Item = usize> {
     let [xs, ys, zs] = direction.map(|step| match step {
         -1 => depth..depth + 1,

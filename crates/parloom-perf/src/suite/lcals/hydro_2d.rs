@@ -1,4 +1,4 @@
-//! A step of explicit Lagrangian hydrodynamics in r and z: forces on the links of a grid, then velocities, then positions.
+//! A step of explicit Lagrangian hydrodynamics in r and z: forces on a grid's links, velocities, and positions.
 
 use crate::suite::prelude::*;
 use crate::suite::sides::square_side;

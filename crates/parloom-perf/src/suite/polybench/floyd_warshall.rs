@@ -1,5 +1,5 @@
-//! The sweeps of Floyd and Warshall's algorithm for shortest paths. As in RAJAPerf, every sweep reads the first lengths,
-//! so the result is that of the last sweep alone.
+//! The sweeps of Floyd and Warshall's algorithm for shortest paths. As in RAJAPerf, every sweep reads the first
+//! lengths, so the result is that of the last sweep alone.
 
 use crate::suite::prelude::*;
 use crate::suite::sides::square_side;

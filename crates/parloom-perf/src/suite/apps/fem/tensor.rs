@@ -1,6 +1,6 @@
 //! Sum factorisation: a tensor product of matrices is applied one axis at a time.
 //!
-//! A contraction sums over a tensor's last axis and puts the new axis first. So three of them restore the order z, y, x.
+//! A contraction sums over a tensor's last axis and puts the new axis first. So three restore the order z, y, x.
 
 use std::array::from_fn;
 
@@ -21,7 +21,7 @@ pub struct Matrices<const D: usize, const Q: usize> {
 }
 
 impl<const D: usize, const Q: usize> Basis<D, Q> {
-    /// The FLOPs of contracting the first, second and third axis on the way to the points. The way back has the same, reversed.
+    /// The FLOPs of each contraction on the way to the points. The way back has the same, reversed.
     pub const FLOPS: [usize; 3] = [2 * D * D * D * Q, 2 * D * D * Q * Q, 2 * D * Q * Q * Q];
     pub const MASS_FLOPS: usize = 2 * (Self::FLOPS[0] + Self::FLOPS[1] + Self::FLOPS[2]) + Q * Q * Q;
 
