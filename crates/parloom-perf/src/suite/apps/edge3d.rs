@@ -1,7 +1,7 @@
 //! The mass plus stiffness matrix of each hexahedron's twelve Nédélec edge elements, by Gauss's rule of 2 × 2 × 2
 //! points. The sum of its entries is kept.
 
-use super::mesh::{Mesh, corners};
+use super::per_zone::ZoneFunction;
 use super::vector::{Vector, vector};
 use crate::suite::prelude::*;
 
@@ -53,68 +53,21 @@ fn integrate(matrix: &mut [[f64; EDGES]; EDGES], nodes: &[Vector; 8], point: [f6
     }
 }
 
+#[derive(Clone, Copy, Portable)]
+pub struct Edge3d;
+
 #[portable]
-fn matrix_sum(nodes: [Vector; 8]) -> f64 {
-    let nodes = TWIST.map(|corner| nodes[corner]);
-    let mut matrix = [[0.0; EDGES]; EDGES];
-    for point in 0..8_usize {
-        integrate(&mut matrix, &nodes, [GAUSS[point % 2], GAUSS[point / 2 % 2], GAUSS[point / 4]]);
-    }
-    (0..EDGES).map(|i| matrix[i][i] + 2.0 * (i + 1..EDGES).map(|j| matrix[i][j]).sum::<f64>()).sum()
-}
-
-pub struct Edge3d {
-    mesh: Mesh<3>,
-    x: Array<f64, 1>,
-    y: Array<f64, 1>,
-    z: Array<f64, 1>,
-    sums: Array<f64, 1>,
-}
-
-impl Kernel for Edge3d {
+impl ZoneFunction for Edge3d {
     const NAME: &str = "Apps_EDGE3D";
     const DEFAULT_REPS: usize = 10;
+    const FLOPS: usize = 8 * FLOPS_PER_POINT + EDGES * EDGES;
 
-    fn work(size: usize) -> Work {
-        let mesh = Mesh::<3>::of(size);
-        let zones = mesh.padded_zones();
-        Work {
-            problem_size: mesh.zone_count(),
-            bytes: 32 * zones.len() + 24 * zones.start,
-            flops: (8 * FLOPS_PER_POINT + EDGES * EDGES) * zones.len(),
-            memory: 32 * mesh.node_len(),
+    fn of(nodes: [Vector; 8]) -> f64 {
+        let nodes = TWIST.map(|corner| nodes[corner]);
+        let mut matrix = [[0.0; EDGES]; EDGES];
+        for point in 0..8_usize {
+            integrate(&mut matrix, &nodes, [GAUSS[point % 2], GAUSS[point / 2 % 2], GAUSS[point / 4]]);
         }
-    }
-
-    fn new(inputs: &mut Inputs, size: usize) -> Result<Self> {
-        let mesh = Mesh::<3>::of(size);
-        Ok(Self {
-            mesh,
-            x: mesh.coordinates(inputs, 0, 0.3)?,
-            y: mesh.coordinates(inputs, 1, 0.2)?,
-            z: mesh.coordinates(inputs, 2, 0.1)?,
-            sums: inputs.constant("sums", [mesh.node_len()], 0.0)?,
-        })
-    }
-
-    fn base_seq(&mut self) -> Result<()> {
-        slices!(self; read x, y, z; write sums);
-        let strides = self.mesh.strides();
-        for zone in self.mesh.padded_zones() {
-            sums[zone] = matrix_sum(corners(zone, strides).map(|node| vector(x[node], y[node], z[node])));
-        }
-        Ok(())
-    }
-
-    fn parloom(&mut self, dev: &Device) -> Result<()> {
-        let Self { mesh, x, y, z, sums } = self;
-        let strides = mesh.strides();
-        parallel_for!(dev, Self::NAME, mesh.padded_zones(), |zone| {
-            sums[zone] = matrix_sum(corners(zone, strides).map(|node| vector(x[node], y[node], z[node])));
-        })
-    }
-
-    fn checksum(&self, sum: &mut Checksum) -> Result<()> {
-        sum.array(&self.sums)
+        (0..EDGES).map(|i| matrix[i][i] + 2.0 * (i + 1..EDGES).map(|j| matrix[i][j]).sum::<f64>()).sum()
     }
 }

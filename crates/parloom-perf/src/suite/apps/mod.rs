@@ -1,5 +1,6 @@
 //! Loops from physics applications.
 
+mod accumulation;
 mod del_dot_vec_2d;
 mod edge3d;
 mod energy;
@@ -11,21 +12,21 @@ mod intsc_hexrect;
 mod ltimes;
 mod matvec_3d_stencil;
 mod mesh;
-mod nodal_accumulation_3d;
+mod per_zone;
 mod polygon;
 mod pressure;
 mod sweep_order;
 mod vector;
 mod vol3d;
-mod zonal_accumulation_3d;
 
+use self::per_zone::PerZone;
 use super::Entry;
 
 pub const KERNELS: &[Entry] = &[
     Entry::of::<fem::Convection>(),
     Entry::of::<del_dot_vec_2d::DelDotVec2d>(),
     Entry::of::<fem::Diffusion>(),
-    Entry::of::<edge3d::Edge3d>(),
+    Entry::of::<PerZone<edge3d::Edge3d>>(),
     Entry::of::<energy::Energy>(),
     Entry::of::<femsweep::Femsweep>(),
     Entry::of::<fir::Fir>(),
@@ -38,8 +39,8 @@ pub const KERNELS: &[Entry] = &[
     Entry::of::<fem::MassAtomic>(),
     Entry::of::<fem::MassVector>(),
     Entry::of::<matvec_3d_stencil::Matvec3dStencil>(),
-    Entry::of::<nodal_accumulation_3d::NodalAccumulation3d>(),
+    Entry::of::<accumulation::Nodal>(),
     Entry::of::<pressure::Pressure>(),
-    Entry::of::<vol3d::Vol3d>(),
-    Entry::of::<zonal_accumulation_3d::ZonalAccumulation3d>(),
+    Entry::of::<PerZone<vol3d::Vol3d>>(),
+    Entry::of::<accumulation::Zonal>(),
 ];
