@@ -33,12 +33,12 @@ fn check(
 }
 
 /// `KERNELS=Stream,DAXPY` keeps only the kernels whose names hold one of those words.
-fn check_all(run: usize, variant: Variant, dev: &Device) {
+fn check_all(pick: fn(&Entry) -> Option<Reference>, variant: Variant, dev: &Device) {
     let words = std::env::var("KERNELS").unwrap_or_default();
     let chosen: Vec<_> = super::all().filter(|entry| words.split(',').any(|word| entry.name.contains(word))).collect();
     assert!(!chosen.is_empty(), "no kernel matches `{words}`");
     let failures = chosen.iter().filter_map(|entry| {
-        let reference = references(entry).nth(run).unwrap_or_else(|| panic!("{} has no reference", entry.name));
+        let reference = pick(entry).unwrap_or_else(|| panic!("{} has no reference", entry.name));
         check(entry, reference, variant, dev).err().map(|error| format!("{}: {error}\n", entry.name))
     });
     let failures: String = failures.collect();
@@ -46,18 +46,20 @@ fn check_all(run: usize, variant: Variant, dev: &Device) {
 }
 
 #[test]
-fn base_seq_matches_at_the_small_size() -> parloom::Result<()> {
-    Device::open("serial").map(|dev| check_all(0, Variant::BaseSeq, &dev))
+fn base_seq_matches_in_the_shorter_run() -> parloom::Result<()> {
+    // That is the small one for all but INTSC_HEXHEX, which would take as long as the rest together.
+    let shorter = |entry: &Entry| references(entry).min_by_key(|run| run.size * run.reps);
+    Device::open("serial").map(|dev| check_all(shorter, Variant::BaseSeq, &dev))
 }
 
 #[test]
 fn parloom_matches_at_the_small_size() -> parloom::Result<()> {
-    Device::from_env().map(|dev| check_all(0, Variant::Parloom, &dev))
+    Device::from_env().map(|dev| check_all(|entry| references(entry).next(), Variant::Parloom, &dev))
 }
 
 #[test]
 #[ignore = "slow without --release"]
 fn both_match_at_the_default_size() -> parloom::Result<()> {
-    check_all(1, Variant::BaseSeq, &Device::open("serial")?);
-    Device::from_env().map(|dev| check_all(1, Variant::Parloom, &dev))
+    check_all(|entry| references(entry).last(), Variant::BaseSeq, &Device::open("serial")?);
+    Device::from_env().map(|dev| check_all(|entry| references(entry).last(), Variant::Parloom, &dev))
 }
