@@ -62,9 +62,14 @@ impl Queue {
         }
     }
 
-    /// The memory on chip that one team may have, if the device has any.
+    /// The memory on chip that one team may have on a GPU. A CPU that checks its kernels for GPUs answers for those, so
+    /// that it is given the kernels that they would be.
     pub fn on_chip_bytes(&self) -> Option<usize> {
-        if let Target::Gpu(queue) = &self.target { Some(queue.gpu.limits().shared_bytes as usize) } else { None }
+        match &self.target {
+            Target::Host(_, check) => check.and_then(CompileCheck::least_shared_bytes),
+            Target::Gpu(queue) => self.runs_lanes().then(|| queue.gpu.limits().shared_bytes),
+        }
+        .map(|bytes| bytes as usize)
     }
 
     /// Whether neighbouring iterations run as the lanes of a warp.

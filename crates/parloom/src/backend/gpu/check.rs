@@ -39,6 +39,10 @@ impl CompileCheck {
         check.as_ref().map(|check| Some(check).filter(|check| !check.targets.is_empty())).map_err(Error::clone)
     }
 
+    pub fn least_shared_bytes(&self) -> Option<u64> {
+        self.targets.iter().map(|(_, (_, limits))| limits.shared_bytes).min()
+    }
+
     /// Compiles the variant that each GPU would start with, and the one that it would use once the kernel is hot.
     /// Where launches are being fused, it compiles their fused forms too.
     pub(in crate::backend) fn compile(&self, request: &Request<'_>, is_fusing: bool) -> Result<()> {

@@ -64,7 +64,11 @@ pub(super) fn sort<K: Key, V: Portable, const VALUES: bool>(
     };
     let mut spare_keys = Array::uninitialised(&device, &label, keys.shape().into())?;
     let mut spare_values = Array::uninitialised(&device, values.view().label(), values.shape().into())?;
-    let passes = if device.queue.runs_lanes() { tiles::passes::<K, V, VALUES> } else { chunks::passes::<K, V, VALUES> };
+    let passes = if device.queue.on_chip_bytes().is_some() {
+        tiles::passes::<K, V, VALUES>
+    } else {
+        chunks::passes::<K, V, VALUES>
+    };
     let mut pass = passes(&device, &label, keys.len())?;
     let mut sides = [(keys.view_mut(), values.view_mut()), (spare_keys.view_mut(), spare_values.view_mut())];
     let mut in_spare = false;
