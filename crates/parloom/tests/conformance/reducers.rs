@@ -82,7 +82,8 @@ impl Combine for Compose {
 #[test]
 fn a_scan_keeps_the_order_of_an_operator_that_does_not_commute() -> Result<()> {
     let dev = Device::from_env()?;
-    for n in SIZES.into_iter().chain([300_001]) {
+    // The first launch grows the queue's working memory, which may wait to free a block of another test's.
+    for (launch, n) in [300_001].into_iter().chain(SIZES).enumerate() {
         let starts: Vec<bool> = noise(n, 700).map(|value| value == 0).collect();
         let (flags, mut out) = (vector(&dev, "flags", &starts)?, Array::<(u32, u32), 1>::zeros(&dev, "out", [n + 1])?);
         let before = dev.counts();
@@ -98,7 +99,7 @@ fn a_scan_keeps_the_order_of_an_operator_that_does_not_commute() -> Result<()> {
             |i, (all, part), _| out[i] = (all.shift, part.shift),
             |(all, part)| out[n] = (all.shift, part.shift)
         )?;
-        assert_eq!(dev.counts().waits, before.waits);
+        assert!(launch == 0 || dev.counts().waits == before.waits);
         let mut running = (0_u32, 0_u32);
         let expected = (0..=n as u32).map(|i| {
             running.1 *= u32::from(starts.get(i as usize) != Some(&true));
@@ -151,9 +152,10 @@ fn a_users_reducer_is_reproducible_and_fails_only_on_what_counts() -> Result<()>
 #[test]
 fn a_total_can_stay_on_the_device_and_follows_every_iteration() -> Result<()> {
     let ordinary = Device::from_env()?;
-    for (dev, n) in
-        [0, 1, 1025, 70_001_usize].map(|n| (ordinary.clone(), n)).into_iter().chain([(ordinary.reproducible(), 4097)])
-    {
+    let cases = [0, 1, 1025, 70_001_usize].map(|n| (ordinary.clone(), n));
+    let cases = cases.into_iter().chain([(ordinary.reproducible(), 4097)]);
+    // The first round grows the queue's working memory, which may wait to free a block of another test's.
+    for (is_warm, (dev, n)) in [false, true].into_iter().flat_map(|warm| cases.clone().map(move |case| (warm, case))) {
         let (mut a, mut calls) = (Array::<f64, 1>::zeros(&dev, "a", [n + 1])?, vector(&dev, "calls", &[0_usize])?);
         let (mut scale, counter) = (vector(&dev, "scale", &[2.0])?, calls.atomic());
         let before = dev.counts();
@@ -172,7 +174,8 @@ fn a_total_can_stay_on_the_device_and_follows_every_iteration() -> Result<()> {
                 counter[0].fetch_add(1);
             }
         )?;
-        assert_eq!((dev.counts().waits, dev.counts().copies), (before.waits, before.copies));
+        let spent = dev.counts().since(before);
+        assert!(spent.copies == 0 && (spent.waits == 0 || !is_warm), "{spent:?}");
         assert_eq!((scale.get([0])?, calls.get([0])?), (((n + 1) * n.saturating_sub(1)) as f64, n + 1));
     }
     Ok(())
