@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Mutex, MutexGuard, Once, OnceLock, PoisonError};
 
-use super::kokkos::Tool;
+use super::kokkos::{Callbacks, Tool};
 use super::ledger::Ledger;
 use super::summary::Summary;
 use super::trace::Trace;
@@ -52,6 +52,9 @@ pub fn start() -> Result<()> {
         finish_at_exit();
         Ok(profiler)
     });
+    if running().is_some_and(|profiler| profiler.tool.is_some()) {
+        finish_before_thread_locals();
+    }
     profiler.as_ref().map(drop).map_err(Error::clone)
 }
 
@@ -66,6 +69,23 @@ pub fn finish_at_exit() {
     if is_on() && atexit(handler) != 0 {
         warn("the profile cannot be written at exit; call `parloom::profile::finish`");
     }
+}
+
+/// `exit` destroys the thread's own variables, last first, before any handler runs, and Caliper ends with one of those.
+fn finish_before_thread_locals() {
+    struct Finisher;
+    impl Drop for Finisher {
+        fn drop(&mut self) {
+            // Other threads end while the program goes on.
+            #[cfg(target_os = "linux")]
+            // SAFETY: the call has no arguments and cannot fail.
+            if unsafe { libc::syscall(libc::SYS_gettid) } == std::process::id().into() {
+                finish();
+            }
+        }
+    }
+    thread_local!(static FINISHER: Finisher = const { Finisher });
+    let _ = FINISHER.try_with(|_| ());
 }
 
 pub fn finish() {
@@ -129,9 +149,11 @@ impl Profiler {
         if path.as_ref().is_some_and(|path| path == "1") {
             return Err(invalid("`PARLOOM_TRACE` is \"1\"; give it a file's name, such as `run.json`".into()));
         }
+        // Nothing is emptied or started unless both can be had.
+        let library =
+            variable("KOKKOS_TOOLS_LIBS").map(|paths| Callbacks::open(&paths)).transpose().map_err(invalid)?;
         let trace = path.map(Trace::create).transpose().map_err(invalid)?;
-        let load = |libraries| Tool::load(libraries, variable("KOKKOS_TOOLS_ARGS"));
-        let tool = variable("KOKKOS_TOOLS_LIBS").map(load).transpose().map_err(invalid)?;
+        let tool = library.map(|callbacks| Tool::start(callbacks, variable("KOKKOS_TOOLS_ARGS")));
         let wants_times = wants_summary || trace.is_some();
         let is_wanted = wants_times || !ranges.is_empty() || tool.is_some();
         Ok(is_wanted.then(|| Self { ledger: Mutex::new(Ledger::new(trace)), wants_summary, wants_times, ranges, tool }))

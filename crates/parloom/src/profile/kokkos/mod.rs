@@ -10,7 +10,8 @@ use std::ffi::{CStr, OsString, c_char, c_int};
 use std::ptr::{null_mut, without_provenance};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use interface::{Actions, Callbacks, Data, End, Settings, SpaceHandle, VERSION};
+pub use interface::Callbacks;
+use interface::{Actions, Data, End, Settings, SpaceHandle, VERSION};
 
 use super::profiler::thread_number;
 use super::span::{Activity, Extent, Kind};
@@ -71,8 +72,8 @@ fn argument_vector(setting: Option<OsString>) -> Vec<*mut c_char> {
 }
 
 impl Tool {
-    pub fn load(libraries: OsString, arguments: Option<OsString>) -> Result<Self, String> {
-        let (callbacks, arguments) = (Callbacks::open(&libraries)?, argument_vector(arguments).leak());
+    pub fn start(callbacks: Callbacks, arguments: Option<OsString>) -> Self {
+        let arguments = argument_vector(arguments).leak();
         let mut settings = Settings { requires_global_fencing: 1, reserved: [0; 255] };
         // SAFETY: these are the interface's calls, in Kokkos's order, and no other thread has the tool yet.
         unsafe {
@@ -83,7 +84,7 @@ impl Tool {
                 parse(arguments.len() as c_int - 1, arguments.as_mut_ptr());
             }
         }
-        Ok(Self { callbacks, wants_fences: settings.requires_global_fencing != 0, state: Mutex::default() })
+        Self { callbacks, wants_fences: settings.requires_global_fencing != 0, state: Mutex::default() }
     }
 
     pub fn is_this_threads_turn() -> bool {

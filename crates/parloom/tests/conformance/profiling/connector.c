@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 typedef struct { char name[64]; } Space;
 typedef struct { void (*fence)(uint32_t); void *reserved[31]; } Actions;
@@ -32,9 +34,17 @@ static const char *known(const Space *space) {
   abort();
 }
 
+// What a C++ compiler calls for a `thread_local`. Caliper is gone once the main thread's has been destroyed.
+int __cxa_thread_atexit_impl(void (*)(void *), void *, void *);
+extern void *__dso_handle;
+static void destroy(void *unused) {
+  if (syscall(SYS_gettid) == getpid()) assert(stage == ENDED), SAY("destroyed");
+}
+
 void kokkosp_init_library(int sequence, uint64_t version, uint32_t devices, void *info) {
   assert(stage == NEW);
   stage = RUNNING;
+  __cxa_thread_atexit_impl(destroy, NULL, &__dso_handle);
   SAY("init %d %lu", sequence, version);
 }
 void kokkosp_request_tool_settings(uint32_t count, _Bool *needs_fences) {
@@ -59,6 +69,7 @@ void kokkosp_finalize_library(void) {
     if (getenv("CONNECTOR_FENCES_FOR_ITSELF")) actions.fence(device);             \
     *out = ++handle;                                                              \
     SAY(kind " %s", label);                                                       \
+    if (getenv("CONNECTOR_TELLS_WHERE")) SAY("on type %u", device >> 24);         \
   }                                                                               \
   void kokkosp_end_##name(uint64_t given) { assert(given == handle), leave(); }
 PAIR(parallel_for, "for")
@@ -70,7 +81,9 @@ void kokkosp_push_profile_region(const char *label) { enter(label), depth++, SAY
 void kokkosp_pop_profile_region(void) { enter("pop"), assert(depth-- > 0), SAY("pop"), leave(); }
 
 void kokkosp_allocate_data(Space space, const char *label, const void *first, uint64_t bytes) {
-  enter(label), known(&space), SAY("allocate %s %lu", label, bytes), leave();
+  enter(label), known(&space), SAY("allocate %s %lu", label, bytes);
+  if (getenv("CONNECTOR_TELLS_WHERE")) SAY("%s is in %s", label, space.name);
+  leave();
 }
 void kokkosp_deallocate_data(Space space, const char *label, const void *first, uint64_t bytes) {
   enter(label), known(&space), SAY("free %s %lu", label, bytes), leave();

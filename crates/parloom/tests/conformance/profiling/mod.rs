@@ -122,6 +122,10 @@ fn bad_settings_are_errors_that_name_the_variable() {
         let printed = run("refused", &[(name, value)]);
         assert!(printed.contains(name) && printed.contains(cause), "{printed}");
     }
+    let earlier = folder.path().join("earlier.json");
+    std::fs::write(&earlier, "[]").unwrap();
+    run("refused", &[("PARLOOM_TRACE", earlier.to_str().unwrap()), ("KOKKOS_TOOLS_LIBS", "libm.so.6")]);
+    assert_eq!(std::fs::read_to_string(earlier).unwrap(), "[]");
 }
 
 fn is_on_host() -> bool {

@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use parloom::Device;
 use tempfile::TempDir;
 
 use super::{ODD_LABEL_AS_TEXT, run};
@@ -55,6 +56,26 @@ fn a_kokkos_tool_hears_of_everything_one_call_at_a_time() {
         assert_counts(&heard("held", variables), &[("for kick", 20), ("for part", 80), ("finalize", 1)]);
     }
     assert_counts(&heard("threads", &[tool]), &[("for shared", 100), ("push open", 1), ("finalize", 1)]);
+}
+
+#[test]
+fn a_tool_gets_kokkoss_names_for_places_and_ends_before_its_thread_locals() {
+    let Some(folder) = connector(&[]) else { return };
+    let path = format!("{}/connector.so", folder.path().display());
+    // With one thread, the harness runs a test on the main one.
+    let variables = [("KOKKOS_TOOLS_LIBS", &*path), ("CONNECTOR_TELLS_WHERE", "1"), ("RUST_TEST_THREADS", "1")];
+    let lines = heard("steps", &variables);
+    assert_eq!(lines[lines.len() - 2..], ["finalize", "destroyed"]);
+
+    let (number, memory, pinned) = match Device::from_env().unwrap().name().split(':').next().unwrap() {
+        "serial" => (0, "Host", "Host"),
+        "threads" => (6, "Host", "Host"),
+        "cuda" => (2, "Cuda", "CudaHostPinned"),
+        "hip" => (3, "HIP", "HIPHostPinned"),
+        _ => (7, "SYCLDeviceUSM", "SYCLHostUSM"),
+    };
+    assert_counts(&lines, &[(&format!("work is in {memory}"), 12), (&format!("staging is in {pinned}"), 1)]);
+    assert_eq!(lines.windows(2).filter(|pair| *pair == ["reduce total", &format!("on type {number}")]).count(), 12);
 }
 
 #[test]
