@@ -102,13 +102,19 @@ impl Exchange {
         Ok(())
     }
 
-    fn parloom(&mut self, dev: &Device) -> Result<()> {
+    /// Calls `packed` when all the loops of a message have been launched.
+    fn pack(&mut self, dev: &Device, packed: impl Fn(&Device) -> Result<()>) -> Result<()> {
         for message in &self.messages {
             for (number, field) in self.fields.iter().enumerate() {
                 let (first, mut values) = (message.cells.start, self.outgoing.slice_mut(message.values(number)));
                 parallel_for!(dev, "Comm pack", 0..values.len(), |k| values[k] = field[self.edge[first + k]])?;
             }
+            packed(dev)?;
         }
+        Ok(())
+    }
+
+    fn unpack(&mut self, dev: &Device) -> Result<()> {
         for message in &self.messages {
             for (number, field) in self.fields.iter_mut().enumerate() {
                 let (first, values) = (message.cells.start, self.incoming.slice(message.values(number)));
@@ -147,7 +153,16 @@ impl<const FUSED: bool> Kernel for HaloPacking<FUSED> {
     }
 
     fn parloom(&mut self, dev: &Device) -> Result<()> {
-        if FUSED { dev.fused(|dev| self.0.parloom(dev)) } else { self.0.parloom(dev) }
+        // A message must be whole before it can be sent, and read before its buffer can receive the next.
+        if FUSED {
+            dev.fused(|dev| self.0.pack(dev, |_| Ok(())))?;
+            dev.fence()?;
+            dev.fused(|dev| self.0.unpack(dev))?;
+        } else {
+            self.0.pack(dev, Device::fence)?;
+            self.0.unpack(dev)?;
+        }
+        dev.fence()
     }
 
     fn checksum(&self, sum: &mut Checksum) -> Result<()> {
