@@ -40,7 +40,7 @@ enum Command {
     Compare(compare::Options),
     /// Lists every backend with its devices, or why it has none
     Devices,
-    /// Writes report.html again, beside a results.csv
+    /// Writes report.html again beside a results.csv, or report.NAME.html beside a NAME.csv
     Report { results: PathBuf },
 }
 
@@ -57,7 +57,7 @@ impl Arguments {
             Some(Command::Compare(options)) => compare::compare(options, out),
             Some(Command::Devices) => Ok(devices::list(out)?),
             Some(Command::Report { results }) => {
-                let path = results.with_file_name(report::FILE_NAME);
+                let path = report::path_beside(results);
                 report::write(&path, &results::read(results)?)?;
                 Ok(writeln!(out, "wrote {}", path.display())?)
             }

@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use crate::Outcome;
+use crate::{Outcome, suite};
 
 #[derive(Args)]
 pub struct Selection {
@@ -36,10 +36,12 @@ fn nearest(word: &str, known: &[&str]) -> String {
 }
 
 impl Selection {
-    /// Keeps the items of the chosen kernels. A word that names none of them is an error.
+    /// Keeps the items of the chosen kernels. A word that names none of them is an error, unless it excludes a kernel of
+    /// the suite that is absent anyway.
     pub fn retain<T>(&self, items: &mut Vec<T>, kernel: impl Fn(&T) -> &str) -> Outcome {
         let known: Vec<&str> = items.iter().map(&kernel).collect();
-        for word in self.kernels.iter().chain(&self.exclude_kernels) {
+        let is_foreign = |word: &&String| !suite::all().any(|entry| names(word, entry.name));
+        for word in self.kernels.iter().chain(self.exclude_kernels.iter().filter(is_foreign)) {
             if !known.iter().any(|kernel| names(word, kernel)) {
                 Err(format!("no kernel or group is called `{word}`; the nearest are {}", nearest(word, &known)))?;
             }

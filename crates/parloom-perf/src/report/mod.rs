@@ -2,17 +2,25 @@
 
 mod roofline;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::Outcome;
 use crate::results::{Check, Row, all_series, base_of, brief, geometric_mean, times, unfairness};
 
 pub const FILE_NAME: &str = "report.html";
 
+/// The page that goes with a file of results, so that the report of one never replaces that of another.
+pub fn path_beside(results: &Path) -> PathBuf {
+    let name = results.file_name().unwrap_or_default().to_string_lossy();
+    let stem = name.strip_suffix(".csv").unwrap_or(&name);
+    let renamed = stem.strip_prefix("results").map_or_else(|| format!("report.{stem}"), |rest| format!("report{rest}"));
+    results.with_file_name(renamed + ".html")
+}
+
 const LEGEND: &str = "Times and counts are for one repetition, after a warm-up. A speed-up is over Base_Seq, on a \
-    logarithmic bar whose mark is 1. The mark on a bandwidth bar is the device's measured limit, which data in cache \
-    can exceed. A hatched row is uneven: its timed loop and that of Base_Seq differ in allocations, copies, waits or \
-    compiles.";
+    logarithmic bar whose mark is 1. The mean leaves out Basic_EMPTY. The mark on a bandwidth bar is the device's \
+    measured limit, which data in cache can exceed. A hatched row is uneven: its timed loop and that of Base_Seq \
+    differ in allocations, copies, waits or compiles.";
 
 fn escape(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;").replace('\'', "&#39;")
@@ -64,7 +72,9 @@ fn line(row: &Row, rows: &[Row], octaves: f64) -> String {
 /// The series' line in the overview, and its section.
 fn section(number: usize, series: &str, rows: &[Row]) -> (String, String) {
     let own: Vec<&Row> = rows.iter().filter(|row| row.series() == series).collect();
-    let ratios: Vec<f64> = own.iter().filter_map(|row| speed_up(row, rows)).collect();
+    // The optimiser removes an empty serial loop, so its ratio would swamp the mean and squeeze the other bars.
+    let does_work = |row: &&&Row| row.kernel != "Basic_EMPTY";
+    let ratios: Vec<f64> = own.iter().filter(does_work).filter_map(|row| speed_up(row, rows)).collect();
     let (name, limits) = (escape(series), own[0].limits);
     let failed = own.iter().filter(|row| row.check == Check::Failed).count();
     let cells = [
@@ -79,9 +89,7 @@ fn section(number: usize, series: &str, rows: &[Row]) -> (String, String) {
     ];
     let overview = format!("<tr class='{}'><td>{}</tr>\n", if failed > 0 { "failed" } else { "" }, cells.join("<td>"));
 
-    // An empty loop's ratio would squeeze all the others.
-    let widest = own.iter().filter(|row| row.bytes > 0).filter_map(|row| speed_up(row, rows));
-    let octaves = 2.0 * widest.fold(1.0, |widest, ratio| ratio.log2().abs().max(widest));
+    let octaves = 2.0 * ratios.iter().fold(1.0, |widest, ratio| ratio.log2().abs().max(widest));
     let lines: String = own.iter().map(|row| line(row, rows, octaves)).collect();
     let counts = "Allocations · heap · copies · waits · compiles";
     let headings =

@@ -31,6 +31,30 @@ fn two_runs_are_paired_like_with_like() -> Outcome {
 }
 
 #[test]
+fn a_kernel_that_did_not_run_can_be_excluded() -> Outcome {
+    let folder = tempfile::tempdir()?;
+    fs::write(folder.path().join("a"), OURS)?;
+    assert_holds(&command("compare {}/a {}/a -ek DOT EMPTY", folder.path())?, "1.00x over 1 rows");
+    assert_refused(command("compare {}/a {}/a -ek DOTT", folder.path()), "the nearest are Stream_DOT");
+    Ok(())
+}
+
+#[test]
+fn each_file_has_a_report_of_its_own_whose_mean_is_of_real_work() -> Outcome {
+    let folder = tempfile::tempdir()?;
+    let more = "Stream_ADD,Base_Seq,serial,1000000,10,10,passed,1
+Basic_EMPTY,Base_Seq,serial,1000000,10,0.001,passed,1
+Basic_EMPTY,Parloom,cuda:0,1000000,10,4,passed,1";
+    for (results, page) in [("results.previous.csv", "report.previous.html"), ("monday.csv", "report.monday.html")] {
+        fs::write(folder.path().join(results), format!("{OURS}{more}"))?;
+        command(&format!("report {{}}/{results}"), folder.path())?;
+        assert_holds(&fs::read_to_string(folder.path().join(page))?, "Parloom cuda:0</a><td>3<td>0<td>0<td>4.00×");
+    }
+    assert!(!folder.path().join("report.html").exists());
+    Ok(())
+}
+
+#[test]
 fn a_peer_counts_with_its_fastest_correct_tuning() -> Outcome {
     let rajaperf = "Kernels run without MPI
 Kernel       , Variant   , Tuning    , Problem size , Checksum , Mean time per rep (sec.) , Mean flops (gigaFLOP per sec.)
