@@ -82,11 +82,7 @@ pub struct Job {
 impl Job {
     /// The bytes in its arrays.
     pub fn memory(&self) -> usize {
-        (self.entry.work)(self.size).memory.saturating_mul(if self.entry.memory_grows_with_reps {
-            self.reps
-        } else {
-            1
-        })
+        self.entry.memory(self.size, self.reps)
     }
 }
 

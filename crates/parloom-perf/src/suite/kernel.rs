@@ -12,7 +12,7 @@ pub trait Kernel: Sized + 'static {
     const DEFAULT_SIZE: usize = 1_000_000;
     const DEFAULT_REPS: usize;
     const TOLERANCE: Tolerance = Tolerance::Normal;
-    /// Whether each repetition has data of its own, so that it adds [`Work::memory`] bytes.
+    /// Whether each repetition has data of its own, so that it adds [`Work::memory`] bytes, and works in as many.
     const MEMORY_GROWS_WITH_REPS: bool = false;
 
     /// The work of one repetition, for a size from 1 to [`MAX_SIZE`]. It allocates nothing.

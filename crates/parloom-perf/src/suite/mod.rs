@@ -3,6 +3,7 @@
 mod algorithm;
 mod apps;
 mod basic;
+mod blocked;
 mod checksum;
 mod comm;
 mod entry;

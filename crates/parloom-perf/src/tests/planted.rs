@@ -60,8 +60,9 @@ impl<const FAULT: usize> Kernel for Planted<FAULT> {
 
 /// Runs the faulty kernel between two honest ones.
 fn run_with<const FAULT: usize>(flags: &str, folder: &Path) -> Outcome<String> {
-    let honest = Entry::of::<Planted<HONEST>>();
-    let kernels = [honest, Entry::of::<Planted<FAULT>>(), Entry { name: "Test_LAST", ..honest }];
+    let [honest, mut last] = [Entry::of::<Planted<HONEST>>(); 2];
+    last.name = "Test_LAST";
+    let kernels = [honest, Entry::of::<Planted<FAULT>>(), last];
     let mut out = Vec::new();
     run::run(&arguments(&format!("--no-limits -od {{}}{flags}"), folder)?.run, &kernels, &mut out)?;
     Ok(String::from_utf8(out)?)
@@ -98,6 +99,8 @@ fn a_compile_after_the_warm_up_stays_out_of_the_timed_loop() -> Outcome {
     run_with::<COMPILES_LATE>(" -v Parloom -k LATE", folder.path())?;
     let row = &results::read(&folder.path().join("results.csv"))?[0];
     assert_eq!((row.launches, row.overheads.map(results::Overheads::compiles)), (3, Some(0)));
+    // The CPU compiles nothing at run time.
+    assert_eq!(row.compile_us > 0.0, row.device != "serial" && !row.device.starts_with("threads"));
     Ok(())
 }
 

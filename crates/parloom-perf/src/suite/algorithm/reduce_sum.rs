@@ -1,5 +1,6 @@
 //! The sum of a vector.
 
+use crate::suite::blocked::sum_of;
 use crate::suite::prelude::*;
 
 pub struct ReduceSum {
@@ -21,7 +22,7 @@ impl Kernel for ReduceSum {
 
     fn base_seq(&mut self) -> Result<()> {
         slices!(self; read x);
-        self.total = x.iter().sum();
+        self.total = sum_of(x.len(), |i| x[i]);
         Ok(())
     }
 

@@ -182,3 +182,39 @@ impl Kernel for Energy {
         sum.array(&self.viscosity)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::suite::tests::{MIXED_LEN, check_on, mixed};
+
+    /// RAJAPerf's own inputs leave every zone at the least energy. The checksum is of its kernel on these.
+    #[test]
+    fn parloom_matches_on_every_branch() -> Result<()> {
+        let new = |inputs: &mut Inputs| {
+            Ok(Energy {
+                old_energy: mixed(inputs, 0)?,
+                expansion: mixed(inputs, 1)?,
+                pressure: mixed(inputs, 2)?,
+                old_pressure: mixed(inputs, 3)?,
+                old_viscosity: mixed(inputs, 4)?,
+                heat: mixed(inputs, 5)?,
+                mid_compression: mixed(inputs, 6)?,
+                mid_pressure: mixed(inputs, 7)?,
+                by_volume: mixed(inputs, 8)?,
+                by_energy: mixed(inputs, 9)?,
+                linear: mixed(inputs, 10)?,
+                quadratic: mixed(inputs, 11)?,
+                volume: mixed(inputs, 12)?,
+                material: Material {
+                    density: 1.5,
+                    negligible_energy: 0.11,
+                    least_energy: -1.0,
+                    negligible_viscosity: 0.21,
+                },
+                ..Energy::new(inputs, MIXED_LEN)?
+            })
+        };
+        check_on(new, 331.135_478_392_738)
+    }
+}

@@ -73,3 +73,25 @@ impl Kernel for Pressure {
         sum.array(&self.pressure)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::suite::tests::{MIXED_LEN, check_on, mixed};
+
+    /// RAJAPerf's own inputs leave every zone at the least pressure. The checksum is of its kernel on these.
+    #[test]
+    fn parloom_matches_on_every_branch() -> Result<()> {
+        let new = |inputs: &mut Inputs| {
+            Ok(Pressure {
+                compression: mixed(inputs, 0)?,
+                energy: mixed(inputs, 1)?,
+                volume: mixed(inputs, 2)?,
+                gamma_minus_one: 0.4,
+                limits: Limits { negligible: 0.11, least: -0.3, void_volume: 1.51 },
+                ..Pressure::new(inputs, MIXED_LEN)?
+            })
+        };
+        check_on(new, 83.956_108_017_035)
+    }
+}

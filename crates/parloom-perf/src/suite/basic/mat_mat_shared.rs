@@ -1,12 +1,9 @@
 //! C = AB, through 16 × 16 tiles in a team's scratch
 
 use crate::suite::prelude::*;
+use crate::suite::sides::square_side;
 
 const TILE: usize = 16;
-
-fn side(size: usize) -> usize {
-    ((size as f64).sqrt() + std::f64::consts::SQRT_2 - 1.0) as usize
-}
 
 pub struct MatMatShared {
     a: Array<f64, 2>,
@@ -19,13 +16,13 @@ impl Kernel for MatMatShared {
     const DEFAULT_REPS: usize = 5;
 
     fn work(n: usize) -> Work {
-        let side = side(n);
+        let side = square_side(n);
         let matrices = 24 * side * side;
         Work { problem_size: side * side, bytes: matrices, flops: 2 * side.pow(3), memory: matrices }
     }
 
     fn new(inputs: &mut Inputs, n: usize) -> Result<Self> {
-        let shape = [side(n); 2];
+        let shape = [square_side(n); 2];
         Ok(Self {
             a: inputs.constant("a", shape, 1.0)?,
             b: inputs.constant("b", shape, 1.0)?,

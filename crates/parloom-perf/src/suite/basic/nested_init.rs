@@ -1,10 +1,7 @@
 //! a(k, j, i) = 10⁻⁸ ijk, over a cube
 
 use crate::suite::prelude::*;
-
-fn side(size: usize) -> usize {
-    ((size as f64).cbrt() + 3.0_f64.cbrt() - 1.0) as usize
-}
+use crate::suite::sides::cube_side;
 
 pub struct NestedInit {
     a: Array<f64, 3>,
@@ -16,12 +13,12 @@ impl Kernel for NestedInit {
     const TOLERANCE: Tolerance = Tolerance::Tight;
 
     fn work(n: usize) -> Work {
-        let n = side(n).pow(3);
+        let n = cube_side(n).pow(3);
         Work { problem_size: n, bytes: 8 * n, flops: 3 * n, memory: 8 * n }
     }
 
     fn new(inputs: &mut Inputs, n: usize) -> Result<Self> {
-        Ok(Self { a: inputs.constant("a", [side(n); 3], 0.0)? })
+        Ok(Self { a: inputs.constant("a", [cube_side(n); 3], 0.0)? })
     }
 
     fn base_seq(&mut self) -> Result<()> {

@@ -1,5 +1,6 @@
 //! π by the midpoint rule on 4 / (1 + x²), summed by atomic additions or by a reduction.
 
+use crate::suite::blocked::sum_of;
 use crate::suite::prelude::*;
 
 #[portable]
@@ -28,7 +29,7 @@ impl<const ATOMIC: bool> Kernel for Pi<ATOMIC> {
 
     fn base_seq(&mut self) -> Result<()> {
         let width = 1.0 / self.n as f64;
-        self.pi = 4.0 * (0..self.n).map(|i| strip(i, width)).sum::<f64>();
+        self.pi = 4.0 * sum_of(self.n, |i| strip(i, width));
         Ok(())
     }
 

@@ -1,5 +1,6 @@
 //! The centre and the bounding box of points in the plane.
 
+use crate::suite::blocked::blocks;
 use crate::suite::prelude::*;
 
 pub struct ReduceStruct {
@@ -25,12 +26,16 @@ impl Kernel for ReduceStruct {
     fn base_seq(&mut self) -> Result<()> {
         slices!(self; read x, y);
         let [mut total, mut lower, mut upper] = [0.0, f64::INFINITY, f64::NEG_INFINITY].map(|start| [start; 2]);
-        for (x, y) in x.iter().zip(y) {
-            for (axis, value) in [*x, *y].into_iter().enumerate() {
-                total[axis] += value;
-                lower[axis] = lower[axis].min(value);
-                upper[axis] = upper[axis].max(value);
+        for block in blocks(x.len()) {
+            let mut part = [0.0; 2];
+            for (x, y) in x[block.clone()].iter().zip(&y[block]) {
+                for (axis, value) in [*x, *y].into_iter().enumerate() {
+                    part[axis] += value;
+                    lower[axis] = lower[axis].min(value);
+                    upper[axis] = upper[axis].max(value);
+                }
             }
+            total = [total[0] + part[0], total[1] + part[1]];
         }
         self.results = [total.map(|total| total / x.len() as f64), lower, upper];
         Ok(())

@@ -1,5 +1,6 @@
 //! The integral of the inverse distance from a point, along a line, summed over the repetitions.
 
+use crate::suite::blocked::sum_of;
 use crate::suite::prelude::*;
 
 #[derive(Clone, Copy, Portable)]
@@ -38,7 +39,7 @@ impl Kernel for TrapInt {
     }
 
     fn base_seq(&mut self) -> Result<()> {
-        self.total += self.line.step * (0..self.n).map(|i| self.line.inverse_distance(i)).sum::<f64>();
+        self.total += self.line.step * sum_of(self.n, |i| self.line.inverse_distance(i));
         Ok(())
     }
 

@@ -1,5 +1,6 @@
 //! a · b, summed over the repetitions
 
+use crate::suite::blocked::sum_of;
 use crate::suite::prelude::*;
 
 pub struct Dot {
@@ -22,7 +23,7 @@ impl Kernel for Dot {
 
     fn base_seq(&mut self) -> Result<()> {
         slices!(self; read a, b);
-        self.total += a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+        self.total += sum_of(a.len(), |i| a[i] * b[i]);
         Ok(())
     }
 
