@@ -51,6 +51,21 @@ fn steps() -> Result<()> {
     Ok(())
 }
 
+/// The harness never runs a test on its main thread, but the thread that forks is the child's.
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "as above"]
+fn steps_on_a_main_thread() {
+    let mut status = -1;
+    // SAFETY: the only other thread is the harness's, which waits for this test and holds no lock that `steps` takes.
+    match unsafe { libc::fork() } {
+        0 => std::process::exit(i32::from(!matches!(std::panic::catch_unwind(steps), Ok(Ok(()))))),
+        // SAFETY: `status` is valid for a write.
+        child => assert_eq!(unsafe { libc::waitpid(child, &mut status, 0) }, child),
+    }
+    assert_eq!(status, 0);
+}
+
 fn bump(dev: &Device, label: &str, u: &mut Array<u64, 1>, part: std::ops::Range<usize>) -> Result<()> {
     parallel_for!(dev, label, part, |i| u[i] += 1)
 }

@@ -2,7 +2,6 @@
 
 use std::process::Command;
 
-use parloom::Device;
 use tempfile::TempDir;
 
 use super::{ODD_LABEL_AS_TEXT, run};
@@ -59,15 +58,14 @@ fn a_kokkos_tool_hears_of_everything_one_call_at_a_time() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_tool_gets_kokkoss_names_for_places_and_ends_before_its_thread_locals() {
     let Some(folder) = connector(&[]) else { return };
     let path = format!("{}/connector.so", folder.path().display());
-    // With one thread, the harness runs a test on the main one.
-    let variables = [("KOKKOS_TOOLS_LIBS", &*path), ("CONNECTOR_TELLS_WHERE", "1"), ("RUST_TEST_THREADS", "1")];
-    let lines = heard("steps", &variables);
+    let lines = heard("steps_on_a_main_thread", &[("KOKKOS_TOOLS_LIBS", &path), ("CONNECTOR_TELLS_WHERE", "1")]);
     assert_eq!(lines[lines.len() - 2..], ["finalize", "destroyed"]);
 
-    let (number, memory, pinned) = match Device::from_env().unwrap().name().split(':').next().unwrap() {
+    let (number, memory, pinned) = match parloom::Device::from_env().unwrap().name().split(':').next().unwrap() {
         "serial" => (0, "Host", "Host"),
         "threads" => (6, "Host", "Host"),
         "cuda" => (2, "Cuda", "CudaHostPinned"),
