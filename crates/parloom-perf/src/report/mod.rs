@@ -9,7 +9,7 @@ use crate::results::{Check, Row, all_series, base_of, brief, geometric_mean, tim
 
 pub const FILE_NAME: &str = "report.html";
 
-/// The page that goes with a file of results, so that the report of one never replaces that of another.
+/// The page that goes with a file of results, so that an older file's report does not replace the current one.
 pub fn path_beside(results: &Path) -> PathBuf {
     let name = results.file_name().unwrap_or_default().to_string_lossy();
     let stem = name.strip_suffix(".csv").unwrap_or(&name);

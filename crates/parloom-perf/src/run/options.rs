@@ -80,9 +80,10 @@ pub struct Job {
 }
 
 impl Job {
-    /// The bytes in its arrays.
+    /// The most bytes that it holds in arrays, with a sort's working copy.
     pub fn memory(&self) -> usize {
-        self.entry.memory(self.size, self.reps)
+        let copies = if self.entry.memory_grows_with_reps { self.reps + 1 } else { 1 };
+        (self.entry.work)(self.size).memory.saturating_mul(copies)
     }
 }
 

@@ -55,7 +55,7 @@ pub struct Entry {
     pub default_size: usize,
     pub default_reps: usize,
     pub tolerance: Tolerance,
-    memory_grows_with_reps: bool,
+    pub memory_grows_with_reps: bool,
     pub work: fn(usize) -> Work,
     pub new: fn(&mut Inputs, usize) -> Result<Box<dyn Instance>>,
 }
@@ -71,10 +71,5 @@ impl Entry {
             work: K::work,
             new: |inputs, size| Ok(Box::new(K::new(inputs, size)?)),
         }
-    }
-
-    /// The most bytes that a run holds in arrays.
-    pub fn memory(&self, size: usize, reps: usize) -> usize {
-        (self.work)(size).memory.saturating_mul(if self.memory_grows_with_reps { reps + 1 } else { 1 })
     }
 }

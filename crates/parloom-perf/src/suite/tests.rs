@@ -17,7 +17,7 @@ fn check(
     let made = dev.counts().since(before).array_bytes as f64;
     instance.repeat(variant, dev, reference.reps)?;
     let (checksum, work) = (instance.checksum()?, (entry.work)(reference.size));
-    let stated = entry.memory(reference.size, reference.reps) as f64;
+    let stated = (work.memory * if entry.memory_grows_with_reps { reference.reps } else { 1 }) as f64;
     if work.problem_size != reference.problem_size {
         Err(format!("the problem size is {}, not {}", work.problem_size, reference.problem_size))?;
     }

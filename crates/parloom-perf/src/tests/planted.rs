@@ -60,9 +60,8 @@ impl<const FAULT: usize> Kernel for Planted<FAULT> {
 
 /// Runs the faulty kernel between two honest ones.
 fn run_with<const FAULT: usize>(flags: &str, folder: &Path) -> Outcome<String> {
-    let [honest, mut last] = [Entry::of::<Planted<HONEST>>(); 2];
-    last.name = "Test_LAST";
-    let kernels = [honest, Entry::of::<Planted<FAULT>>(), last];
+    let honest = Entry::of::<Planted<HONEST>>();
+    let kernels = [honest, Entry::of::<Planted<FAULT>>(), Entry { name: "Test_LAST", ..honest }];
     let mut out = Vec::new();
     run::run(&arguments(&format!("--no-limits -od {{}}{flags}"), folder)?.run, &kernels, &mut out)?;
     Ok(String::from_utf8(out)?)
